@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.21)
+project(Pathline VERSION 0.1.0 LANGUAGES C)
+
+option(PATHLINE_PLUGIN "Build the JNI library, the Eclipse bundles and the workbench" ON)
+option(PATHLINE_TESTS "Build the tests" ON)
+option(PATHLINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Conventions.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(native)
+add_subdirectory(demo)
+if(PATHLINE_PLUGIN)
+    add_subdirectory(jni)
+    add_subdirectory(plugin)
+endif()
+if(PATHLINE_TESTS)
+    enable_testing()
+    add_subdirectory(tests/unit)
+endif()

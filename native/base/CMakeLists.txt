@@ -1,0 +1,1 @@
+pathline_module(base Threads::Threads)

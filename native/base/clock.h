@@ -1,0 +1,11 @@
+/* The time. */
+#ifndef PL_BASE_CLOCK_H
+#define PL_BASE_CLOCK_H
+
+#include "base/compiler.h"
+
+uint64_t pl_clock_monotonic_ns(void);
+/* Since 1970. It can step. */
+uint64_t pl_clock_wall_ns(void);
+
+#endif

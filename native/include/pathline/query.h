@@ -1,0 +1,80 @@
+/* Part of pathline.h: opening a report and asking it for tables. */
+#ifndef PATHLINE_QUERY_H
+#define PATHLINE_QUERY_H
+
+#include "common.h"
+
+/* What a .plr had committed when it was opened. Any number of threads may query it at once. */
+struct pl_report;
+
+PL_API struct pl_error *pl_report_open(const char *path, struct pl_report **report);
+/* Destroy its tables first. Accepts null. */
+PL_API void pl_report_close(struct pl_report *report);
+
+/* The samples that a query looks at. Zeroed, it takes all those of the first data source. */
+struct pl_selection {
+    uint32_t size;
+    uint32_t pid_count;
+    const uint32_t *pids;
+    const uint32_t *tids;
+    const uint32_t *cpus;
+    uint32_t tid_count;
+    uint32_t cpu_count;
+    uint64_t from_ns;   /* since the start of the capture; inclusive */
+    uint64_t to_ns;     /* exclusive; 0 is the end */
+    const char *source; /* the name of a data source */
+};
+
+/* docs/views.md lists each view's columns. */
+enum pl_view {
+    PL_VIEW_SUMMARY = 0,    /* a row for each data source */
+    PL_VIEW_FUNCTIONS = 1,  /* function, image, self, total, ..., hot_file, hot_line */
+    PL_VIEW_CALL_PATHS = 2, /* the call tree, depth first */
+    PL_VIEW_LINES = 3,      /* file, line, function, self, ... */
+    PL_VIEW_IMAGES = 4,     /* image, status, samples, ... */
+    PL_VIEW_WARNINGS = 5,   /* why the profile may be doubtful: kind, text, remedy */
+    PL_VIEW_FILE_LINES = 6, /* one row for each sampled line of `file`: line, self, heat, ... */
+};
+
+enum pl_query_flag {
+    PL_QUERY_NO_INLINE = 1, /* fold inlined functions into their hosts */
+};
+
+struct pl_query {
+    uint32_t size;
+    uint32_t view;  /* enum pl_view */
+    uint32_t flags; /* enum pl_query_flag */
+    const struct pl_selection *selection;
+    const char *file; /* a source file, as the report names it */
+};
+
+/* A query's answer. Reads may run in parallel; sorting needs the table to itself. */
+struct pl_table;
+
+PL_API struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,
+                                     struct pl_cancel *cancel, struct pl_table **table);
+/* Accepts null. */
+PL_API void pl_table_destroy(struct pl_table *table);
+
+/* How a column's cells are read. */
+enum pl_column_type {
+    PL_COLUMN_INTEGER = 0,
+    PL_COLUMN_REAL = 1,
+    PL_COLUMN_TEXT = 2,
+};
+
+PL_API uint32_t pl_table_row_count(const struct pl_table *table);
+PL_API uint32_t pl_table_column_count(const struct pl_table *table);
+PL_API const char *pl_table_column_name(const struct pl_table *table, uint32_t column);
+PL_API enum pl_column_type pl_table_column_type(const struct pl_table *table, uint32_t column);
+
+/* A cell outside the table, or of another type, reads as 0 or "". Text lives as long as the
+ * table. */
+PL_API int64_t pl_table_integer(const struct pl_table *table, uint32_t row, uint32_t column);
+PL_API double pl_table_real(const struct pl_table *table, uint32_t row, uint32_t column);
+PL_API const char *pl_table_text(const struct pl_table *table, uint32_t row, uint32_t column);
+
+/* Ties keep the view's own order. */
+PL_API struct pl_error *pl_table_sort(struct pl_table *table, uint32_t column, bool descending);
+
+#endif
