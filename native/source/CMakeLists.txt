@@ -1,0 +1,1 @@
+pathline_module(source pl_wire ext::zstd)

@@ -1,0 +1,1 @@
+pathline_module(wire pl_base ext::zstd ext::z)
