@@ -1,0 +1,1 @@
+pathline_module(task pl_base)
