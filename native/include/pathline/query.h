@@ -63,10 +63,33 @@ enum pl_column_type {
     PL_COLUMN_TEXT = 2,
 };
 
+/* What a column's cells mean, and so how to show them. */
+enum pl_column_format {
+    PL_FORMAT_TEXT = 0,
+    PL_FORMAT_COUNT = 1,   /* an integer, shown with its digits grouped */
+    PL_FORMAT_NUMBER = 2,  /* an integer that is no amount: an id, a pid, a line */
+    PL_FORMAT_FLAG = 3,    /* the integer 0 or 1 */
+    PL_FORMAT_BYTES = 4,   /* an integer */
+    PL_FORMAT_ADDRESS = 5, /* an integer, unsigned and shown in hexadecimal */
+    PL_FORMAT_REAL = 6,
+    PL_FORMAT_PERCENT = 7, /* a real from 0 to 100 */
+    PL_FORMAT_SECONDS = 8, /* a real */
+};
+
+/* An integer cell without a value. A real one is NaN. */
+#define PL_NO_VALUE INT64_C(-1)
+/* No row, column, function or node. */
+#define PL_NO_ID UINT32_MAX
+
 PL_API uint32_t pl_table_row_count(const struct pl_table *table);
 PL_API uint32_t pl_table_column_count(const struct pl_table *table);
 PL_API const char *pl_table_column_name(const struct pl_table *table, uint32_t column);
 PL_API enum pl_column_type pl_table_column_type(const struct pl_table *table, uint32_t column);
+PL_API enum pl_column_format pl_table_column_format(const struct pl_table *table, uint32_t column);
+/* PL_NO_ID when there is none. Later versions add columns, so always look them up by name. */
+PL_API uint32_t pl_table_find_column(const struct pl_table *table, const char *name);
+/* The first row whose integer in `column` is `value`, or PL_NO_ID. */
+PL_API uint32_t pl_table_find_row(const struct pl_table *table, uint32_t column, int64_t value);
 
 /* A cell outside the table, or of another type, reads as 0 or "". Text lives as long as the
  * table. */

@@ -1,0 +1,19 @@
+/* Opening and closing a report. */
+#include "query/report.h"
+
+struct pl_error *pl_report_open(const char *path, struct pl_report **report)
+{
+    PL_AUTO_FREE struct pl_report *opened = calloc(1, sizeof *opened);
+    PL_TRY_ALLOC(opened);
+    PL_TRY(pl_reader_open(path, &opened->reader));
+    *report = PL_TAKE(opened);
+    return NULL;
+}
+
+void pl_report_close(struct pl_report *report)
+{
+    if (!report)
+        return;
+    pl_reader_close(report->reader);
+    free(report);
+}

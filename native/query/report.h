@@ -1,0 +1,12 @@
+/* An open report: the reader, and what the queries have derived from it. */
+#ifndef PL_QUERY_REPORT_H
+#define PL_QUERY_REPORT_H
+
+#include "pathline/query.h"
+#include "report/reader.h"
+
+struct pl_report {
+    struct pl_reader *reader;
+};
+
+#endif

@@ -1,0 +1,54 @@
+/* Builds the tables that the public API hands out.
+ *
+ *     PL_AUTO_TABLE struct pl_table *table = NULL;
+ *     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
+ *     pl_table_put_text(table, name);      (every cell, from left to right, row after row)
+ *     pl_table_put_integer(table, count);
+ *     return pl_table_finish(&table, result);
+ *
+ * Running out of memory drops the cell and fails pl_table_finish, so a builder checks once.
+ */
+#ifndef PL_QUERY_TABLE_H
+#define PL_QUERY_TABLE_H
+
+#include "base/error.h"
+#include "pathline/query.h"
+
+struct pl_column {
+    const char *name;
+    enum pl_column_format format;
+};
+
+/* Copies the columns. */
+struct pl_error *pl_table_create(const struct pl_column *columns, size_t count,
+                                 struct pl_table **table);
+/* Only before the first cell. */
+void pl_table_add_column(struct pl_table *table, const char *name, enum pl_column_format format);
+
+static inline void pl_table_destroy_indirect(struct pl_table **table)
+{
+    pl_table_destroy(*table);
+}
+
+#define PL_AUTO_TABLE PL_CLEANUP(pl_table_destroy_indirect)
+
+void pl_table_put_integer(struct pl_table *table, int64_t value);
+/* For counts, sizes and addresses. */
+void pl_table_put_unsigned(struct pl_table *table, uint64_t value);
+/* PL_NONE becomes PL_NO_VALUE. */
+void pl_table_put_id(struct pl_table *table, uint32_t id);
+void pl_table_put_real(struct pl_table *table, double value);
+/* Copies `text`; null is "". */
+void pl_table_put_text(struct pl_table *table, const char *text);
+/* For text that outlives the table: a literal, or a text of the report. */
+void pl_table_put_lasting_text(struct pl_table *table, const char *text);
+void pl_table_put_format(struct pl_table *table, const char *format, ...) PL_PRINTF(2, 3);
+
+/* Moves the table into `result`, unless a cell was dropped. */
+struct pl_error *pl_table_finish(struct pl_table **table, struct pl_table **result);
+
+/* Leaves only the rows that `keep` accepts. */
+typedef bool pl_row_predicate(const struct pl_table *table, uint32_t row, const void *context);
+void pl_table_keep_rows(struct pl_table *table, pl_row_predicate *keep, const void *context);
+
+#endif
