@@ -11,7 +11,8 @@ PL_API struct pl_error *pl_report_open(const char *path, struct pl_report **repo
 /* Destroy its tables first. Accepts null. */
 PL_API void pl_report_close(struct pl_report *report);
 
-/* The samples that a query looks at. Zeroed, it takes all those of the first data source. */
+/* The samples that a query looks at: those that meet every condition. An empty list sets none.
+ * Zeroed, it takes all those of the first data source that has any. */
 struct pl_selection {
     uint32_t size;
     uint32_t pid_count;
@@ -25,27 +26,65 @@ struct pl_selection {
     const char *source; /* the name of a data source */
 };
 
-/* docs/views.md lists each view's columns. */
+/* docs/views.md lists each view's columns, and the fields of the query that it reads. */
 enum pl_view {
-    PL_VIEW_SUMMARY = 0,    /* a row for each data source */
-    PL_VIEW_FUNCTIONS = 1,  /* function, image, self, total, ..., hot_file, hot_line */
+    PL_VIEW_SUMMARY = 0, /* a row for each data source */
+    PL_VIEW_FUNCTIONS = 1,
     PL_VIEW_CALL_PATHS = 2, /* the call tree, depth first */
-    PL_VIEW_LINES = 3,      /* file, line, function, self, ... */
-    PL_VIEW_IMAGES = 4,     /* image, status, samples, ... */
-    PL_VIEW_WARNINGS = 5,   /* why the profile may be doubtful: kind, text, remedy */
-    PL_VIEW_FILE_LINES = 6, /* one row for each sampled line of `file`: line, self, heat, ... */
+    PL_VIEW_LINES = 3,
+    PL_VIEW_IMAGES = 4,
+    PL_VIEW_WARNINGS = 5,   /* why the profile may be doubtful */
+    PL_VIEW_FILE_LINES = 6, /* the sampled lines of `file` */
+    PL_VIEW_INFO = 7,       /* one row about the recording */
+    PL_VIEW_THREADS = 8,
+    PL_VIEW_CORES = 9,
+    PL_VIEW_CALLERS = 10, /* of `function` */
+    PL_VIEW_CALLEES = 11,
+    PL_VIEW_SOURCE = 12,       /* every line of `file`, or of the file of `function` */
+    PL_VIEW_INSTRUCTIONS = 13, /* of `function`; runs a child process */
+    PL_VIEW_CALL_GRAPH = 14,   /* its edges */
+    PL_VIEW_CALL_GRAPH_BOXES = 15,
+    PL_VIEW_STACK = 16,         /* the functions' frame sizes */
+    PL_VIEW_THREAD_STACKS = 17, /* how deep each thread's stack got */
+    PL_VIEW_DEEPEST_PATHS = 18, /* the frames of those deepest stacks */
+    PL_VIEW_FLAME_GRAPH = 19,
+    PL_VIEW_FILES = 20,       /* source files, and where they are now */
+    PL_VIEW_TRUNCATIONS = 21, /* why stacks end early */
+    PL_VIEW_COUNTERS = 22,
+    PL_VIEW_TIMELINE = 23, /* the counters' readings */
 };
 
 enum pl_query_flag {
-    PL_QUERY_NO_INLINE = 1, /* fold inlined functions into their hosts */
+    PL_QUERY_NO_INLINE = 1,     /* fold inlined functions into their hosts */
+    PL_QUERY_BOTTOM_UP = 2,     /* a tree from the sampled functions to their callers */
+    PL_QUERY_MERGE_THREADS = 4, /* a tree without the levels of processes and threads */
+    PL_QUERY_HOTTEST_PATH = 8,  /* only one path of the tree */
+    PL_QUERY_ALL_SOURCES = 16,  /* add columns for the other data sources */
 };
 
+/* Where source files are now. With `from`, a compiled path or its start, `to` is what that has
+ * become; a rule for one file also finds its relatives. Without, `to` is a folder to look in. */
+struct pl_source_rule {
+    const char *from;
+    const char *to;
+};
+
+/* Zero or null leaves a field out. */
 struct pl_query {
     uint32_t size;
-    uint32_t view;  /* enum pl_view */
-    uint32_t flags; /* enum pl_query_flag */
+    uint32_t view;     /* enum pl_view */
+    uint32_t flags;    /* enum pl_query_flag */
+    uint32_t function; /* a `function_id`, from a table with the same PL_QUERY_NO_INLINE */
     const struct pl_selection *selection;
-    const char *file; /* a source file, as the report names it */
+    const char *file;   /* a source file, as the report names it or where it is now */
+    const char *filter; /* text that a name must contain, in either case */
+    uint64_t node;      /* a `node`, from a table with the same selection and kind of tree */
+    uint32_t depth;     /* how many levels of a tree or graph */
+    uint32_t limit;     /* how many boxes of the call graph */
+    double min_percent; /* leaves out the nodes or boxes that cost less */
+    const struct pl_source_rule *source_rules;
+    uint64_t source_rule_count;
+    const char *program; /* the `pathline` executable; null looks on PATH */
 };
 
 /* A query's answer. Reads may run in parallel; sorting needs the table to itself. */
