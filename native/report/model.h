@@ -187,6 +187,9 @@ struct pl_model {
 void pl_model_init(struct pl_model *model);
 void pl_model_deinit(struct pl_model *model);
 
+/* Gives each frame without a symbol a function that is named after its image. */
+PL_MUST_CHECK bool pl_model_name_unresolved(struct pl_model *model);
+
 /* Events are kept in streams, cut into segments of columns that are in order of time. */
 enum pl_stream_kind {
     PL_STREAM_SAMPLES = 0, /* one stream for each data source */
@@ -208,7 +211,8 @@ enum pl_stream_column {
 };
 
 enum {
-    PL_SEGMENT_MAX_ROWS = 1 << 16
+    PL_SEGMENT_MAX_ROWS = 1 << 16,
+    PL_MAX_CPUS = 1 << 13,
 };
 
 /* Larger things that are stored compressed and read on demand. */

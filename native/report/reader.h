@@ -24,6 +24,13 @@ struct pl_segment {
     struct pl_segment_column columns[PL_STREAM_COLUMN_COUNT];
 };
 
+struct pl_attachment {
+    uint64_t file_offset;
+    uint64_t stored_size;
+    uint32_t size;
+    uint32_t checksum;
+};
+
 /* Nothing in it changes once it is open. */
 struct pl_reader {
     char *path;
@@ -31,7 +38,7 @@ struct pl_reader {
     enum pl_report_stage stage;
     struct pl_model model;
     PL_VECTOR(struct pl_segment) segments; /* each stream's are in order of time */
-    PL_VECTOR(uint64_t) attachment_offsets;
+    PL_VECTOR(struct pl_attachment) attachments;
     struct pl_map attachments_by_key;
 };
 
@@ -45,7 +52,7 @@ struct pl_error *pl_reader_open_info(const char *path, struct pl_reader **reader
 /* Accepts null. */
 void pl_reader_close(struct pl_reader *reader);
 
-/* Fills `values` with one for each of the segment's rows. Thread and stack ids are checked. */
+/* Fills `values` with one for each of the segment's rows. Times, cores and ids are checked. */
 struct pl_error *pl_reader_column(const struct pl_reader *reader, const struct pl_segment *segment,
                                   enum pl_stream_column column, uint64_t *values);
 

@@ -1,0 +1,1 @@
+pathline_module(report pl_base ext::zstd ext::deflate)
