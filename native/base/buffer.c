@@ -34,6 +34,15 @@ uint8_t *pl_buffer_extend(struct pl_buffer *buffer, size_t size)
     return buffer->data + needed - size;
 }
 
+void pl_buffer_trim(struct pl_buffer *buffer)
+{
+    uint8_t *data = realloc(buffer->data, buffer->size + 1);
+    if (data) {
+        buffer->data = data;
+        buffer->capacity = buffer->size + 1;
+    }
+}
+
 void pl_buffer_drop(struct pl_buffer *buffer, size_t size)
 {
     if (size < buffer->size)

@@ -17,6 +17,8 @@ void pl_buffer_deinit(struct pl_buffer *buffer);
 
 /* Makes the buffer `size` bytes longer and returns the new part, or null. */
 uint8_t *pl_buffer_extend(struct pl_buffer *buffer, size_t size);
+/* Gives back the memory that is not in use. */
+void pl_buffer_trim(struct pl_buffer *buffer);
 /* Removes the first `size` bytes. */
 void pl_buffer_drop(struct pl_buffer *buffer, size_t size);
 

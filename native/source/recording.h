@@ -9,6 +9,8 @@
 #include "base/memory.h"
 #include "base/vector.h"
 
+#define PL_KERNEL_PATH "[kernel.kallsyms]"
+
 /* The numbers of these two are stored in reports. */
 enum pl_data_source_kind {
     PL_DATA_SOURCE_TIMER = 0, /* weights are nanoseconds on a core */
@@ -52,7 +54,9 @@ struct pl_recorded_file {
     const char *copy; /* where the recording keeps it, on this machine */
     const struct pl_recorded_symbol *symbols;
     size_t symbol_count;
-    uint64_t symbol_bias; /* a symbol's address less its file offset */
+    uint64_t symbol_bias;     /* a symbol's address less its file offset */
+    bool bias_is_of_mapping;  /* rather, less its offset in the mapping that holds the code */
+    bool has_runtime_symbols; /* their addresses are those of the process */
 };
 
 struct pl_module_section {

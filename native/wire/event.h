@@ -38,6 +38,7 @@ struct pl_sample_event {
     struct pl_bytes call_chain; /* 64-bit entries, leaf first */
     bool wants_stack;           /* the recorder asked for user frames, in either form */
     bool has_user_chain;        /* it asked the kernel to follow user frame pointers */
+    bool chain_is_unwound;      /* the recorder has made the chain with frame tables instead */
     bool is_32_bit;             /* of the user registers */
     uint32_t chain_limit;       /* the most addresses that the kernel puts into a chain */
     uint64_t register_mask;     /* in the kernel's perf_regs numbering */

@@ -19,6 +19,7 @@ enum {
 /* Bit positions in the attribute's flags. */
 enum {
     FLAG_FREQUENCY = 10,
+    FLAG_PRECISION = 15, /* two bits */
     FLAG_SAMPLE_ID_ALL = 18,
     FLAG_EXCLUDE_USER_CHAIN = 22,
     FLAG_USE_CLOCK_ID = 25,
@@ -65,6 +66,7 @@ struct pl_perf_attr pl_perf_attr_parse(struct pl_bytes bytes)
     if (!attr.chain_limit)
         attr.chain_limit = DEFAULT_CHAIN_LIMIT;
     attr.uses_frequency = flags >> FLAG_FREQUENCY & 1;
+    attr.is_precise = (flags >> FLAG_PRECISION & 3) >= 2;
     attr.has_sample_id = flags >> FLAG_SAMPLE_ID_ALL & 1;
     attr.excludes_user_chain = flags >> FLAG_EXCLUDE_USER_CHAIN & 1;
     attr.uses_monotonic_clock = (flags >> FLAG_USE_CLOCK_ID & 1) && clock_id == MONOTONIC_CLOCK_ID;

@@ -24,6 +24,7 @@ struct pl_perf_attr {
     uint64_t register_mask;
     uint32_t chain_limit;
     bool uses_frequency;
+    bool is_precise;
     bool has_sample_id;
     bool excludes_user_chain;
     bool uses_monotonic_clock;

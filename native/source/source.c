@@ -1,0 +1,37 @@
+/* Recognises a recording and opens the source that reads it. */
+#include "source/source.h"
+
+#include "base/file.h"
+#include "source/perf_data.h"
+
+void pl_batch_deinit(struct pl_batch *batch)
+{
+    pl_vector_deinit(&batch->events);
+    pl_buffer_deinit(&batch->storage);
+    pl_file_release_pages(batch->mapped);
+    batch->mapped = (struct pl_bytes){0};
+}
+
+struct pl_error *pl_source_open(const char *path, struct pl_source **source)
+{
+    if (pl_path_info(path).kind != PL_FILE_FOLDER) {
+        PL_AUTO_CLOSE int fd = -1;
+        PL_TRY(pl_file_open(path, &fd));
+        if (pl_is_perf_data(fd))
+            return pl_perf_data_open(path, fd, source);
+    }
+    return pl_error_advise(
+        pl_error_create(PL_ERROR_FORMAT,
+                        "%s is not a recording: neither a Pathline capture nor a perf.data file",
+                        path),
+        "record one with `pathline record -- COMMAND`");
+}
+
+void pl_source_destroy(struct pl_source *source)
+{
+    if (!source)
+        return;
+    source->deinit(source);
+    pl_recording_deinit(&source->recording);
+    free(source);
+}
