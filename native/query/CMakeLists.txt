@@ -1,1 +1,1 @@
-pathline_module(query $<TARGET_NAME_IF_EXISTS:pl_report> pl_task m)
+pathline_module(query pl_code pl_report pl_task m)

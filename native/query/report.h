@@ -3,10 +3,12 @@
 #define PL_QUERY_REPORT_H
 
 #include "pathline/query.h"
+#include "query/cache.h"
 #include "report/reader.h"
 
 struct pl_report {
     struct pl_reader *reader;
+    struct pl_cache cache;
 };
 
 #endif

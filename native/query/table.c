@@ -19,6 +19,7 @@ struct pl_table {
     PL_VECTOR(struct pl_column) columns;
     PL_VECTOR(union cell) cells;
     PL_VECTOR(uint32_t) order; /* for each row as it is read, the row as it was made */
+    uint32_t depth_column;     /* PL_NONE unless the rows are a tree */
     bool failed;
 };
 
@@ -27,6 +28,7 @@ struct pl_error *pl_table_create(const struct pl_column *columns, size_t count,
 {
     struct pl_table *created = calloc(1, sizeof *created);
     PL_TRY_ALLOC(created);
+    created->depth_column = PL_NONE;
     for (size_t index = 0; index < count; index++)
         pl_table_add_column(created, columns[index].name, columns[index].format);
     *table = created;
@@ -46,9 +48,14 @@ void pl_table_destroy(struct pl_table *table)
 
 void pl_table_add_column(struct pl_table *table, const char *name, enum pl_column_format format)
 {
-    struct pl_column column = {pl_arena_string(&table->texts, name), format};
+    struct pl_column column = {name ? pl_arena_string(&table->texts, name) : NULL, format};
     if (!column.name || !pl_vector_push(&table->columns, column))
         table->failed = true;
+}
+
+void pl_table_make_tree(struct pl_table *table, const char *depth_column)
+{
+    table->depth_column = pl_table_find_column(table, depth_column);
 }
 
 static void put(struct pl_table *table, union cell cell)
@@ -110,16 +117,6 @@ struct pl_error *pl_table_finish(struct pl_table **table, struct pl_table **resu
         built->order.items[row] = row;
     *result = PL_TAKE(*table);
     return NULL;
-}
-
-void pl_table_keep_rows(struct pl_table *table, pl_row_predicate *keep, const void *context)
-{
-    size_t kept = 0;
-    for (uint32_t row = 0; row < table->order.count; row++) {
-        if (keep(table, row, context))
-            table->order.items[kept++] = table->order.items[row];
-    }
-    table->order.count = kept;
 }
 
 uint32_t pl_table_row_count(const struct pl_table *table)
@@ -238,6 +235,45 @@ static int compare_keys(const void *left_item, const void *right_item, void *con
     return order ? order : PL_COMPARE(left->row, right->row);
 }
 
+struct tree_row {
+    uint32_t parent;
+    uint32_t size;     /* of its subtree */
+    uint32_t placed;   /* how many rows below it have their position */
+    uint32_t position; /* at first, relative to its parent's */
+};
+
+static int64_t depth_of(const struct pl_table *table, uint32_t row)
+{
+    return table->cells.items[row * table->columns.count + table->depth_column].integer;
+}
+
+/* Puts the rows depth first, with siblings in the order of `keys`. */
+static struct pl_error *order_tree(struct pl_table *table, const struct sort_key *keys)
+{
+    uint32_t root = (uint32_t)table->order.count;
+    PL_AUTO_FREE struct tree_row *rows = calloc((size_t)root + 1, sizeof *rows);
+    PL_TRY_ALLOC(rows);
+    for (uint32_t row = 0; row < root; row++) {
+        uint32_t parent = row ? row - 1 : root;
+        while (parent != root && depth_of(table, parent) >= depth_of(table, row))
+            parent = rows[parent].parent;
+        rows[row] = (struct tree_row){.parent = parent, .size = 1};
+    }
+    for (uint32_t row = root; row-- > 0;)
+        rows[rows[row].parent].size += rows[row].size;
+    for (uint32_t index = 0; index < root; index++) {
+        struct tree_row *row = &rows[keys[index].row];
+        row->position = rows[row->parent].placed;
+        rows[row->parent].placed += row->size;
+    }
+    for (uint32_t row = 0; row < root; row++) {
+        if (rows[row].parent != root)
+            rows[row].position += rows[rows[row].parent].position + 1;
+        table->order.items[rows[row].position] = row;
+    }
+    return NULL;
+}
+
 struct pl_error *pl_table_sort(struct pl_table *table, uint32_t column, bool descending)
 {
     if (column >= table->columns.count)
@@ -253,6 +289,8 @@ struct pl_error *pl_table_sort(struct pl_table *table, uint32_t column, bool des
     struct sort_rule rule = {pl_table_column_format(table, column),
                              pl_table_column_type(table, column), descending};
     qsort_r(keys, rows, sizeof *keys, compare_keys, &rule);
+    if (table->depth_column != PL_NONE)
+        return order_tree(table, keys);
     for (size_t index = 0; index < rows; index++)
         table->order.items[index] = keys[index].row;
     return NULL;

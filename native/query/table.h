@@ -22,8 +22,10 @@ struct pl_column {
 /* Copies the columns. */
 struct pl_error *pl_table_create(const struct pl_column *columns, size_t count,
                                  struct pl_table **table);
-/* Only before the first cell. */
+/* Only before the first cell. A null name counts as running out of memory. */
 void pl_table_add_column(struct pl_table *table, const char *name, enum pl_column_format format);
+/* Says that the rows will be a tree, depth first, and which column will hold their depths. */
+void pl_table_make_tree(struct pl_table *table, const char *depth_column);
 
 static inline void pl_table_destroy_indirect(struct pl_table **table)
 {
@@ -46,9 +48,5 @@ void pl_table_put_format(struct pl_table *table, const char *format, ...) PL_PRI
 
 /* Moves the table into `result`, unless a cell was dropped. */
 struct pl_error *pl_table_finish(struct pl_table **table, struct pl_table **result);
-
-/* Leaves only the rows that `keep` accepts. */
-typedef bool pl_row_predicate(const struct pl_table *table, uint32_t row, const void *context);
-void pl_table_keep_rows(struct pl_table *table, pl_row_predicate *keep, const void *context);
 
 #endif

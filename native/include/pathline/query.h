@@ -84,7 +84,9 @@ struct pl_query {
     double min_percent; /* leaves out the nodes or boxes that cost less */
     const struct pl_source_rule *source_rules;
     uint64_t source_rule_count;
-    const char *program; /* the `pathline` executable; null looks on PATH */
+    const char *program;      /* the `pathline` executable; null looks on PATH */
+    const uint64_t *expanded; /* nodes whose children are listed even below `depth` */
+    uint64_t expanded_count;
 };
 
 /* A query's answer. Reads may run in parallel; sorting needs the table to itself. */
@@ -136,7 +138,18 @@ PL_API int64_t pl_table_integer(const struct pl_table *table, uint32_t row, uint
 PL_API double pl_table_real(const struct pl_table *table, uint32_t row, uint32_t column);
 PL_API const char *pl_table_text(const struct pl_table *table, uint32_t row, uint32_t column);
 
-/* Ties keep the view's own order. */
+/* Ties keep the view's own order. In a tree, rows stay below their parents. */
 PL_API struct pl_error *pl_table_sort(struct pl_table *table, uint32_t column, bool descending);
+
+/* Writes the table to a file, replacing it. No cell becomes a formula in a spreadsheet. */
+PL_API struct pl_error *pl_table_save_csv(const struct pl_table *table, const char *path);
+
+enum pl_export_format {
+    PL_EXPORT_FOLDED = 0,
+};
+
+/* Writes the query's selection to the descriptor `fd`. Of the rest, only the flags matter. */
+PL_API struct pl_error *pl_export(struct pl_report *report, const struct pl_query *query,
+                                  enum pl_export_format format, int fd, struct pl_cancel *cancel);
 
 #endif

@@ -1,0 +1,1 @@
+pathline_module(code pl_task)

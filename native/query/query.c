@@ -1,0 +1,38 @@
+/* Runs a query: picks its view. */
+#include "query/views.h"
+
+static pl_view_function *const VIEWS[] = {
+    [PL_VIEW_SUMMARY] = pl_view_summary,
+    [PL_VIEW_FUNCTIONS] = pl_view_functions,
+    [PL_VIEW_CALL_PATHS] = pl_view_call_paths,
+    [PL_VIEW_LINES] = pl_view_lines,
+    [PL_VIEW_IMAGES] = pl_view_images,
+    [PL_VIEW_WARNINGS] = pl_view_warnings,
+    [PL_VIEW_FILE_LINES] = pl_view_file_lines,
+    [PL_VIEW_INFO] = pl_view_info,
+    [PL_VIEW_THREADS] = pl_view_threads,
+    [PL_VIEW_CORES] = pl_view_cores,
+    [PL_VIEW_CALLERS] = pl_view_callers,
+    [PL_VIEW_CALLEES] = pl_view_callees,
+    [PL_VIEW_SOURCE] = pl_view_source,
+    [PL_VIEW_STACK] = pl_view_stack,
+    [PL_VIEW_THREAD_STACKS] = pl_view_thread_stacks,
+    [PL_VIEW_DEEPEST_PATHS] = pl_view_deepest_paths,
+    [PL_VIEW_FLAME_GRAPH] = pl_view_flame_graph,
+    [PL_VIEW_FILES] = pl_view_files,
+    [PL_VIEW_TRUNCATIONS] = pl_view_truncations,
+    [PL_VIEW_COUNTERS] = pl_view_counters,
+    [PL_VIEW_TIMELINE] = pl_view_timeline,
+};
+
+struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,
+                              struct pl_cancel *cancel, struct pl_table **table)
+{
+    PL_AUTO_REQUEST struct pl_request request;
+    PL_TRY(pl_request_init(&request, report, query, cancel));
+    uint32_t view = request.query.view;
+    if (view >= PL_COUNT_OF(VIEWS) || !VIEWS[view])
+        return pl_error_create(PL_ERROR_UNSUPPORTED, "Pathline " PL_VERSION " has no view %u",
+                               view);
+    return VIEWS[view](&request, table);
+}
