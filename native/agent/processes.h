@@ -1,0 +1,65 @@
+/* What the agent keeps of each live process: just enough to tell which images its samples touch,
+ * and where its stacks end. */
+#ifndef PL_AGENT_PROCESSES_H
+#define PL_AGENT_PROCESSES_H
+
+#include "agent/images.h"
+#include "agent/jit.h"
+#include "agent/records.h"
+
+struct pl_code_range {
+    uint64_t start;
+    uint64_t end;
+    uint32_t image;
+};
+
+struct pl_live_process {
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint32_t sweeps_since_exit; /* 0 while its first thread lives */
+    bool is_sampled;
+    PL_VECTOR(struct pl_code_range) unsampled; /* sorted */
+    struct pl_jit jit;
+};
+
+enum {
+    PL_STACK_TOP_SLOTS = 4096
+};
+
+/* Zeroed but for the first two, it is ready. */
+struct pl_processes {
+    struct pl_images *images;
+    struct pl_records *records;
+    PL_VECTOR(struct pl_live_process) processes;
+    struct pl_map by_pid;
+    struct {
+        uint32_t tid;
+        uint64_t top;
+    } stack_tops[PL_STACK_TOP_SLOTS];
+};
+
+void pl_processes_deinit(struct pl_processes *processes);
+
+/* Takes a mapping, a name, a fork or an exit, in order of time, and records it. */
+struct pl_error *pl_processes_track(struct pl_processes *processes, struct pl_event *event,
+                                    uint64_t device);
+/* Records the threads and mappings of a process that ran before the capture. */
+struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t pid);
+/* Cuts the sample's stack copy down to the part in use, and keeps the images that it touches. */
+struct pl_error *pl_processes_take_sample(struct pl_processes *processes, struct pl_event *event,
+                                          uint32_t stack_pointer_register);
+/* Forgets the processes that have ended, or at the end all of them, and takes their JIT files. */
+struct pl_error *pl_processes_sweep(struct pl_processes *processes, bool is_end);
+
+/* Numbers from a folder of /proc: all processes if `pid` is 0, otherwise its threads. */
+struct pl_ids {
+    uint32_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct pl_error *pl_list_ids(uint32_t pid, struct pl_ids *ids);
+/* Whether any thread of it still runs. */
+bool pl_process_is_alive(uint32_t pid);
+
+#endif

@@ -1,0 +1,101 @@
+/* Keeps fetched images under $XDG_CACHE_HOME/pathline/fetched. */
+#include "capture/image_cache.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/vector.h"
+#include "wire/store.h"
+
+static const uint64_t CACHE_SIZE = UINT64_C(2) << 30;
+
+struct entry {
+    uint64_t used_ns;
+    uint64_t size;
+    const char *path;
+};
+
+struct listing {
+    PL_VECTOR(struct entry) entries;
+    struct pl_arena arena;
+    uint64_t size;
+};
+
+static char *cache_folder(void)
+{
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (caches && *caches == '/')
+        return pl_format("%s/pathline/fetched", caches);
+    return home && *home ? pl_format("%s/.cache/pathline/fetched", home) : NULL;
+}
+
+/* The size is part of the name, because stripping a file leaves its build-id. */
+static char *cache_path(const struct pl_file_note *note)
+{
+    PL_AUTO_FREE char *folder = cache_folder();
+    if (!folder || !note->build_id.size || note->copy[strspn(note->copy, "0123456789abcdef")] ||
+        !pl_succeeded(pl_folder_create(folder)))
+        return NULL;
+    return pl_format("%s/%s-%" PRIu64, folder, note->copy, note->size);
+}
+
+static bool link_or_copy(const char *from, const char *to, uint64_t size)
+{
+    if (!from || !to || pl_path_info(from).size != size || pl_path_info(to).size == size)
+        return false;
+    if (link(from, to) == 0)
+        return true;
+    PL_AUTO_CLOSE int from_fd = -1;
+    PL_AUTO_CLOSE int to_fd = -1;
+    return pl_succeeded(pl_file_open(from, &from_fd)) &&
+           pl_succeeded(pl_file_create(to, true, &to_fd)) &&
+           pl_succeeded(pl_file_copy(from_fd, from, to_fd, to));
+}
+
+bool pl_image_cache_supply(const struct pl_file_note *offer, const char *capture)
+{
+    PL_AUTO_FREE char *cached = cache_path(offer);
+    PL_AUTO_FREE char *kept = pl_capture_file_path(capture, offer->copy);
+    if (!link_or_copy(cached, kept, offer->size))
+        return false;
+    utimensat(-1, cached, NULL, 0);
+    return true;
+}
+
+void pl_image_cache_keep(struct pl_image_cache *cache, const struct pl_file_note *note,
+                         const char *capture)
+{
+    PL_AUTO_FREE char *cached = cache_path(note);
+    PL_AUTO_FREE char *kept = pl_capture_file_path(capture, note->copy);
+    cache->has_grown |= link_or_copy(kept, cached, note->size);
+}
+
+static struct pl_error *list_entry(void *context, const char *path, const struct pl_file_info *info)
+{
+    struct listing *listing = context;
+    struct entry entry = {info->modified_ns, info->size, pl_arena_string(&listing->arena, path)};
+    PL_TRY_ALLOC(entry.path && pl_vector_push(&listing->entries, entry));
+    listing->size += info->size;
+    return NULL;
+}
+
+void pl_image_cache_deinit(struct pl_image_cache *cache)
+{
+    PL_AUTO_FREE char *folder = cache->has_grown ? cache_folder() : NULL;
+    struct listing listing = {0};
+    if (folder)
+        pl_error_destroy(pl_folder_walk(folder, 0, list_entry, &listing));
+    pl_vector_sort(&listing.entries, pl_compare_leading_u64);
+    for (size_t i = 0; i < listing.entries.count && listing.size > CACHE_SIZE; i++) {
+        pl_file_remove(listing.entries.items[i].path);
+        listing.size -= listing.entries.items[i].size;
+    }
+    pl_vector_deinit(&listing.entries);
+    pl_arena_deinit(&listing.arena);
+    cache->has_grown = false;
+}

@@ -1,0 +1,14 @@
+/* The options that say how to reach a target. */
+#ifndef PL_CLI_TARGET_H
+#define PL_CLI_TARGET_H
+
+#include "cli/arguments.h"
+#include "pathline.h"
+
+extern const struct pl_option pl_target_option_list[];
+
+/* Starts `options` afresh with them. `*token` is allocated, for `options` to point to. */
+struct pl_error *pl_target_options(const struct pl_arguments *arguments,
+                                   struct pl_capture_options *options, char **token);
+
+#endif

@@ -1,0 +1,28 @@
+/* Turns the chunks of a .plc that are not records into the description of a recording. */
+#ifndef PL_SOURCE_CAPTURE_METADATA_H
+#define PL_SOURCE_CAPTURE_METADATA_H
+
+#include "source/recording.h"
+#include "wire/payload.h"
+#include "wire/perf_record.h"
+
+/* Zeroed but for the first two, it is ready. */
+struct pl_capture_metadata {
+    const char *path;
+    struct pl_recording *recording;
+    struct pl_perf_decoder decoder;
+    PL_VECTOR(struct pl_event) kernel_mappings;
+    struct pl_buffer kallsyms;
+    struct pl_build_id kernel_build_id;
+    bool has_end;
+};
+
+void pl_capture_metadata_deinit(struct pl_capture_metadata *metadata);
+
+/* PL_ERROR_FORMAT if the chunk is damaged. */
+struct pl_error *pl_capture_metadata_take(struct pl_capture_metadata *metadata,
+                                          const struct pl_chunk *chunk);
+/* After the last chunk. */
+struct pl_error *pl_capture_metadata_finish(struct pl_capture_metadata *metadata);
+
+#endif

@@ -1,0 +1,181 @@
+/* Reads a .plc in two passes: first its description, because files arrive after the samples that
+ * need them, and then its records. */
+#include "source/capture_source.h"
+
+#include <inttypes.h>
+
+#include "source/capture_metadata.h"
+
+enum tag {
+    TAG_PERF_RECORD,
+    TAG_READING,
+    TAG_KERNEL_MAPPING, /* the data is a struct pl_event */
+};
+
+struct capture_source {
+    struct pl_source source;
+    struct pl_stream_reader reader;
+    struct pl_capture_metadata metadata;
+    struct pl_unpacker unpacker;
+    uint64_t valid_size; /* of the stream, as far as the first pass got */
+    bool has_begun;
+};
+
+static struct pl_error *warn_of_damage(struct capture_source *capture, uint64_t offset)
+{
+    capture->source.recording.is_incomplete = true;
+    capture->source.recording.end_ns = 0;
+    capture->valid_size = offset;
+    return pl_recording_warn(&capture->source.recording,
+                             "copy it again from where it was made, or record again",
+                             "%s is damaged at byte %" PRIu64 "; what follows is left out",
+                             capture->reader.path, offset);
+}
+
+static struct pl_error *read_description(struct capture_source *capture)
+{
+    struct pl_stream_reader *reader = &capture->reader;
+    uint64_t first_offset = reader->offset;
+    struct pl_chunk chunk;
+    enum pl_chunk_state state;
+    for (;;) {
+        capture->valid_size = reader->offset;
+        if ((state = pl_stream_reader_peek(reader, &chunk)) != PL_CHUNK_WHOLE)
+            break;
+        if (chunk.kind == PL_CHUNK_RECORDS) {
+            reader->offset += chunk.size;
+            continue;
+        }
+        if ((state = pl_stream_reader_load(reader, &chunk)) != PL_CHUNK_WHOLE)
+            break;
+        struct pl_error *error = pl_capture_metadata_take(&capture->metadata, &chunk);
+        if (error && pl_error_code(error) != PL_ERROR_FORMAT)
+            return error;
+        if (!pl_succeeded(error)) {
+            state = PL_CHUNK_DAMAGED;
+            break;
+        }
+    }
+    reader->offset = first_offset;
+    PL_TRY(pl_capture_metadata_finish(&capture->metadata));
+    return state == PL_CHUNK_DAMAGED ? warn_of_damage(capture, capture->valid_size) : NULL;
+}
+
+static struct pl_error *list_kernel_mappings(struct capture_source *capture, struct pl_batch *batch)
+{
+    for (size_t i = 0; i < capture->metadata.kernel_mappings.count; i++) {
+        const struct pl_event *event = &capture->metadata.kernel_mappings.items[i];
+        struct pl_raw_event raw = {event->time_ns, (const uint8_t *)event, sizeof *event,
+                                   TAG_KERNEL_MAPPING};
+        PL_TRY_ALLOC(pl_vector_push(&batch->events, raw));
+    }
+    return NULL;
+}
+
+/* Sets `*is_whole` unless the records end in a broken one. */
+static struct pl_error *list_records(const struct capture_source *capture, struct pl_batch *batch,
+                                     bool *is_whole)
+{
+    struct pl_cursor cursor = pl_cursor_of(pl_buffer_bytes(&batch->storage));
+    batch->ordered_until_ns = pl_cursor_u64(&cursor);
+    for (struct pl_perf_record record; pl_perf_record_next(&cursor, &record);) {
+        struct pl_raw_event raw = {.data = record.bytes.data, .size = (uint32_t)record.bytes.size};
+        if (record.type == PL_RECORD_READING) {
+            struct pl_cursor time =
+                pl_cursor_at(record.bytes, offsetof(struct pl_reading_record, time_ns));
+            raw.time_ns = pl_cursor_u64(&time);
+            raw.tag = TAG_READING;
+        } else {
+            raw.time_ns = pl_perf_record_time(&capture->metadata.decoder, record.bytes);
+        }
+        PL_TRY_ALLOC(pl_vector_push(&batch->events, raw));
+    }
+    *is_whole = !cursor.failed && !pl_cursor_left(&cursor);
+    return NULL;
+}
+
+static struct pl_error *read_batch(struct pl_source *source, struct pl_batch *batch)
+{
+    struct capture_source *capture = (struct capture_source *)source;
+    struct pl_stream_reader *reader = &capture->reader;
+    if (!capture->has_begun) {
+        capture->has_begun = true;
+        return list_kernel_mappings(capture, batch);
+    }
+    struct pl_chunk chunk;
+    for (;; reader->offset += chunk.size) {
+        source->bytes_read = reader->offset;
+        batch->is_last = reader->offset >= capture->valid_size ||
+                         pl_stream_reader_peek(reader, &chunk) != PL_CHUNK_WHOLE;
+        if (batch->is_last)
+            return NULL;
+        if (chunk.kind == PL_CHUNK_RECORDS)
+            break;
+    }
+    bool is_whole = false;
+    if (pl_stream_reader_load(reader, &chunk) == PL_CHUNK_WHOLE &&
+        pl_unpacker_take(&capture->unpacker, &chunk, &batch->storage))
+        PL_TRY(list_records(capture, batch, &is_whole));
+    PL_TRY_ALLOC(!batch->storage.failed && !reader->bytes.failed);
+    batch->is_last = !is_whole;
+    return is_whole ? NULL : warn_of_damage(capture, source->bytes_read);
+}
+
+static void decode_reading(const struct pl_source *source, const struct pl_raw_event *raw,
+                           struct pl_event *event)
+{
+    struct pl_cursor body =
+        pl_cursor_at((struct pl_bytes){raw->data, raw->size}, PL_PERF_HEADER_SIZE);
+    *event = (struct pl_event){.kind = PL_EVENT_COUNTER, .source = PL_NONE};
+    event->counter.counter = pl_cursor_u32(&body);
+    event->cpu = pl_cursor_u32(&body);
+    event->pid = pl_cursor_u32(&body);
+    event->tid = pl_cursor_u32(&body);
+    event->time_ns = pl_cursor_u64(&body);
+    event->counter.value = (int64_t)pl_cursor_u64(&body);
+    if (body.failed || event->counter.counter >= source->recording.counters.count)
+        event->kind = PL_EVENT_DAMAGED;
+}
+
+static void decode(struct pl_source *source, const struct pl_raw_event *raw, struct pl_event *event)
+{
+    const struct capture_source *capture = (const struct capture_source *)source;
+    if (PL_LIKELY(raw->tag == TAG_PERF_RECORD))
+        pl_perf_record_decode(&capture->metadata.decoder, (struct pl_bytes){raw->data, raw->size},
+                              event);
+    else if (raw->tag == TAG_READING)
+        decode_reading(source, raw, event);
+    else
+        memcpy(event, raw->data, sizeof *event);
+}
+
+static void deinit(struct pl_source *source)
+{
+    struct capture_source *capture = (struct capture_source *)source;
+    pl_stream_reader_deinit(&capture->reader);
+    pl_capture_metadata_deinit(&capture->metadata);
+    pl_unpacker_deinit(&capture->unpacker);
+}
+
+static struct pl_error *open_capture(struct capture_source *capture, const char *path)
+{
+    struct pl_recording *recording = &capture->source.recording;
+    capture->metadata.recording = recording;
+    PL_TRY_ALLOC(capture->metadata.path = pl_arena_string(&recording->arena, path));
+    PL_TRY(pl_stream_reader_open(&capture->reader, path));
+    capture->source.bytes_total = capture->reader.size;
+    return read_description(capture);
+}
+
+struct pl_error *pl_capture_source_open(const char *path, struct pl_source **source)
+{
+    struct capture_source *capture = calloc(1, sizeof *capture);
+    PL_TRY_ALLOC(capture);
+    capture->source = (struct pl_source){.read = read_batch, .decode = decode, .deinit = deinit};
+    struct pl_error *error = open_capture(capture, path);
+    if (error)
+        pl_source_destroy(&capture->source);
+    else
+        *source = &capture->source;
+    return error;
+}

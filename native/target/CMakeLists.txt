@@ -1,0 +1,1 @@
+pathline_module(target pl_wire ext::z)
