@@ -1,1 +1,1 @@
-pathline_module(code pl_task)
+pathline_module(code pl_task ext::iberty ${CMAKE_DL_LIBS})

@@ -45,4 +45,12 @@ static inline struct pl_place pl_place_first(const struct pl_model *model, uint3
     return place;
 }
 
+/* The function that a frame's symbol is shown as. */
+static inline uint32_t pl_frame_owner(const struct pl_model *model, uint32_t frame,
+                                      bool shows_inlines)
+{
+    uint32_t host = shows_inlines ? pl_place_outermost(model, frame).function : PL_NONE;
+    return host != PL_NONE ? host : model->frames.items[frame].symbol;
+}
+
 #endif

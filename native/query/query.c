@@ -15,6 +15,7 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_CALLERS] = pl_view_callers,
     [PL_VIEW_CALLEES] = pl_view_callees,
     [PL_VIEW_SOURCE] = pl_view_source,
+    [PL_VIEW_INSTRUCTIONS] = pl_view_instructions,
     [PL_VIEW_CALL_GRAPH] = pl_view_call_graph,
     [PL_VIEW_CALL_GRAPH_BOXES] = pl_view_call_graph_boxes,
     [PL_VIEW_STACK] = pl_view_stack,
@@ -33,7 +34,7 @@ struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *q
     PL_AUTO_REQUEST struct pl_request request;
     PL_TRY(pl_request_init(&request, report, query, cancel));
     uint32_t view = request.query.view;
-    if (view >= PL_COUNT_OF(VIEWS) || !VIEWS[view])
+    if (view >= PL_COUNT_OF(VIEWS))
         return pl_error_create(PL_ERROR_UNSUPPORTED, "Pathline " PL_VERSION " has no view %u",
                                view);
     return VIEWS[view](&request, table);

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/selection.h"
 #include "cli/view_list.h"
+#include "code/disassembly.h"
 #include "query/table.h"
 
 enum {
@@ -287,4 +288,5 @@ const struct pl_command pl_command_report = {
         (const struct pl_option *const[]){OPTIONS, pl_output_option_list, pl_selection_option_list,
                                           pl_analysis_option_list, NULL},
     .run = run_report,
+    .serve = pl_disassembly_serve,
 };

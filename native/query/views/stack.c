@@ -5,14 +5,6 @@
 #include "query/tally.h"
 #include "query/views.h"
 
-/* The function that a frame's bytes are shown under. */
-static uint32_t owner_of(const struct pl_request *request, uint32_t frame)
-{
-    uint32_t host = pl_place_outermost(request->model, frame).function;
-    return request->shows_inlines && host != PL_NONE ? host
-                                                     : request->model->frames.items[frame].symbol;
-}
-
 static bool by_owner(const void *context, uint32_t frame, const struct pl_place *place,
                      struct pl_tally_key *key)
 {
@@ -222,7 +214,8 @@ static void put_largest_frame(struct pl_table *table, const struct stacks *stack
         uint32_t frame = stacks->path.items[index];
         if (pl_frame_size_exceeds(symbol_of(stacks, frame)->frame, largest)) {
             largest = symbol_of(stacks, frame)->frame;
-            function = owner_of(stacks->request, frame);
+            function =
+                pl_frame_owner(stacks->request->model, frame, stacks->request->shows_inlines);
         }
     }
     pl_table_put_lasting_text(table, pl_function_name(stacks->request->model, function));
@@ -275,7 +268,8 @@ struct pl_error *pl_view_deepest_paths(struct pl_request *request, struct pl_tab
             bytes += symbol_of(&stacks, frame)->frame.bytes;
             pl_table_put_thread(table, request->model, stacks.threads[index].thread);
             pl_table_put_unsigned(table, depth);
-            pl_table_put_function(table, stacks.facts, owner_of(request, frame));
+            pl_table_put_function(table, stacks.facts,
+                                  pl_frame_owner(request->model, frame, request->shows_inlines));
             pl_table_put_frame(table, symbol_of(&stacks, frame));
             pl_table_put_unsigned(table, bytes);
         }
