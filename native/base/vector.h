@@ -44,6 +44,11 @@
 #define pl_vector_count_up_to(vector, key)                                                         \
     pl_count_up_to((vector)->items, (vector)->count, sizeof *(vector)->items, (key))
 
+/* Sorts by that member, keeping ties in order. Fast when long runs are in order already. */
+#define pl_vector_sort_by_key(vector)                                                              \
+    pl_sort_by_key((vector)->items, (vector)->count, sizeof *(vector)->items)
+
+void pl_sort_by_key(void *items, size_t count, size_t item_size);
 bool pl_vector_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size);
 bool pl_vector_set_count(void *items_address, size_t *count, size_t *capacity, size_t new_count,
                          size_t item_size);

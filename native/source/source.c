@@ -2,6 +2,7 @@
 #include "source/source.h"
 
 #include "base/file.h"
+#include "source/capture_source.h"
 #include "source/perf_data.h"
 
 void pl_batch_deinit(struct pl_batch *batch)
@@ -14,6 +15,8 @@ void pl_batch_deinit(struct pl_batch *batch)
 
 struct pl_error *pl_source_open(const char *path, struct pl_source **source)
 {
+    if (pl_is_capture(path))
+        return pl_capture_source_open(path, source);
     if (pl_path_info(path).kind != PL_FILE_FOLDER) {
         PL_AUTO_CLOSE int fd = -1;
         PL_TRY(pl_file_open(path, &fd));

@@ -76,12 +76,12 @@ static struct pl_error *start_worker(struct pl_task *task)
     return NULL;
 }
 
-static struct pl_process_end reap_worker(struct pl_task *task, bool succeeded)
+static struct pl_process_end reap_worker(struct pl_task *task, bool keeps_draft)
 {
     pl_file_close(&task->fd);
     struct pl_process_end end = pl_process_wait(task->pid);
     task->pid = 0;
-    if (!succeeded && task->plan.draft)
+    if (!keeps_draft && task->plan.draft)
         pl_file_remove(task->plan.draft);
     return end;
 }
@@ -208,10 +208,10 @@ static struct pl_error *handle_death(struct pl_task *task)
 
 static struct pl_error *handle_failure(struct pl_task *task, struct pl_cursor *body)
 {
-    reap_worker(task, false);
+    enum pl_error_code code = pl_cursor_u32(body);
+    reap_worker(task, code == PL_ERROR_EXISTS); /* the draft is then someone else's */
     if (task->restart_asked && task->attempts < MOST_ATTEMPTS && !task->order_passed_on)
         return start_worker(task);
-    enum pl_error_code code = pl_cursor_u32(body);
     const char *cause = pl_cursor_string(body);
     return pl_error_advise(pl_error_create(code, "%s", cause), "%s", pl_cursor_string(body));
 }

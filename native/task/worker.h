@@ -32,6 +32,17 @@ enum pl_worker_order pl_worker_take_order(struct pl_worker *worker);
 /* For tasks that survive crashes. From now on this thread reads `subject`, which is to blame if
  * the thread crashes; null for nothing. Returns the one before, to put back. */
 const char *pl_worker_blame(const char *subject);
+
+static inline void pl_worker_restore_blame(const char **before)
+{
+    pl_worker_blame(*before);
+}
+
+/* Blames `subject` to the end of the block. */
+#define PL_BLAME(subject)                                                                          \
+    PL_CLEANUP(pl_worker_restore_blame) const char *blamed_before_ = pl_worker_blame(subject);     \
+    (void)blamed_before_
+
 /* Whether `subject` crashed an earlier attempt. */
 bool pl_worker_must_avoid(const struct pl_worker *worker, const char *subject);
 /* Asks for a fresh attempt, because a file changed while it was read. Then return an error. */

@@ -41,6 +41,7 @@ struct pl_sample_event {
     bool chain_is_unwound;      /* the recorder has made the chain with frame tables instead */
     bool is_32_bit;             /* of the user registers */
     uint32_t chain_limit;       /* the most addresses that the kernel puts into a chain */
+    uint32_t stack_limit;       /* the most bytes of stack that it copies */
     uint64_t register_mask;     /* in the kernel's perf_regs numbering */
     struct pl_bytes registers;  /* a 64-bit value for each bit of the mask */
     struct pl_bytes stack;      /* user memory from the stack pointer up */

@@ -58,7 +58,7 @@ struct pl_perf_attr pl_perf_attr_parse(struct pl_bytes bytes)
     pl_cursor_skip(&cursor, 3 * WORD); /* wake-up and breakpoint type, config1, config2 */
     attr.branch_sample_type = pl_cursor_u64(&cursor);
     attr.register_mask = pl_cursor_u64(&cursor);
-    pl_cursor_skip(&cursor, sizeof(uint32_t)); /* size of the stack copy */
+    attr.stack_limit = pl_cursor_u32(&cursor);
     uint32_t clock_id = pl_cursor_u32(&cursor);
     pl_cursor_skip(&cursor, WORD + sizeof(uint32_t)); /* interrupt registers, AUX watermark */
     attr.chain_limit = pl_cursor_u16(&cursor);
@@ -258,6 +258,7 @@ static void decode_sample(const struct pl_perf_attr *attr, uint16_t misc, struct
         .weight = attr->uses_frequency ? 1 : attr->period,
         .has_user_chain = (fields & PERF_SAMPLE_CALLCHAIN) && !attr->excludes_user_chain,
         .chain_limit = attr->chain_limit,
+        .stack_limit = fields & PERF_SAMPLE_STACK_USER ? attr->stack_limit : 0,
     };
     sample->wants_stack = sample->has_user_chain || (fields & PERF_SAMPLE_STACK_USER);
     if (fields & PERF_SAMPLE_IDENTIFIER)

@@ -23,6 +23,7 @@ struct pl_perf_attr {
     uint64_t branch_sample_type;
     uint64_t register_mask;
     uint32_t chain_limit;
+    uint32_t stack_limit;
     bool uses_frequency;
     bool is_precise;
     bool has_sample_id;

@@ -1,0 +1,172 @@
+/* Shares a query's addresses out among the units, and has each answer for its own. */
+#include "image/dwarf/resolve.h"
+
+#include <dwarf.h>
+
+#include "image/dwarf/part_builder.h"
+#include "image/dwarf/split.h"
+#include "task/worker.h"
+
+struct resolution {
+    const struct pl_dwarf_input *input;
+    const struct pl_debug_query *query;
+    struct pl_debug_answer *answer;
+    struct pl_dwarf_file file;
+    struct pl_dwarf_file supplement;
+    uint64_t lowest_code;
+};
+
+static void resolution_deinit(struct resolution *resolution)
+{
+    pl_vector_deinit(&resolution->file.unit_offsets);
+    pl_vector_deinit(&resolution->supplement.unit_offsets);
+}
+
+static struct pl_bytes section_contents(struct pl_elf *elf, enum pl_dwarf_section section)
+{
+    return pl_elf_contents(elf, pl_elf_section(elf, pl_dwarf_section_name(section)));
+}
+
+static struct pl_error *decompress_section(void *context, size_t index)
+{
+    const struct pl_dwarf_input *input = context;
+    PL_BLAME(input->subject);
+    section_contents(input->elf, (enum pl_dwarf_section)index);
+    return NULL;
+}
+
+void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool,
+                       struct pl_job_group *group)
+{
+    pl_pool_add(pool, group, decompress_section, input, PL_DWARF_SECTION_COUNT);
+}
+
+void pl_dwarf_release(const struct pl_dwarf_input *input)
+{
+    for (enum pl_dwarf_section section = 0; section < PL_DWARF_SECTION_COUNT; section++)
+        pl_elf_drop_contents(pl_elf_section(input->elf, pl_dwarf_section_name(section)));
+}
+
+static struct pl_error *load_file(struct pl_elf *elf, struct pl_dwarf_file *file)
+{
+    for (enum pl_dwarf_section section = 0; section < PL_DWARF_SECTION_COUNT; section++)
+        file->sections[section] = section_contents(elf, section);
+    return pl_dwarf_list_units(file);
+}
+
+static uint64_t lowest_code_of(const struct pl_elf *elf)
+{
+    uint64_t lowest = UINT64_MAX;
+    for (size_t i = 0; i < elf->sections.count; i++) {
+        if (elf->sections.items[i].flags & SHF_EXECINSTR)
+            lowest = PL_MIN(lowest, elf->sections.items[i].elf_vaddr);
+    }
+    return lowest == UINT64_MAX ? 1 : lowest;
+}
+
+/* The unit's own ranges are used, since Clang writes no .debug_aranges. */
+static struct pl_error *claim_addresses(struct resolution *resolution, uint64_t unit_offset,
+                                        bool *is_claimed)
+{
+    const struct pl_debug_query *query = resolution->query;
+    PL_CLEANUP(pl_dwarf_unit_deinit) struct pl_dwarf_unit unit = {0};
+    PL_TRY(pl_dwarf_unit_init(&unit, &resolution->file, unit_offset, NULL, true));
+    if (unit.root_tag != DW_TAG_compile_unit && unit.root_tag != DW_TAG_skeleton_unit)
+        return NULL;
+    struct pl_debug_part *part = NULL;
+    struct pl_dwarf_ranges ranges = pl_dwarf_ranges_of(&unit, &unit.root);
+    for (struct pl_range range; pl_dwarf_next_range(&ranges, &range);) {
+        if (range.start < resolution->lowest_code)
+            continue;
+        size_t i = range.start ? pl_count_up_to(query->addresses, query->count, sizeof(uint64_t),
+                                                range.start - 1)
+                               : 0;
+        for (; i < query->count && query->addresses[i] < range.end; i++) {
+            if (is_claimed[i])
+                continue;
+            if (!part) {
+                PL_TRY_ALLOC(pl_vector_push(&resolution->answer->parts,
+                                            (struct pl_debug_part){.unit_offset = unit_offset}));
+                part = pl_vector_last(&resolution->answer->parts);
+            }
+            PL_TRY_ALLOC(pl_vector_push(
+                &part->places,
+                (struct pl_debug_place){query->addresses[i], (uint32_t)i, PL_NONE, PL_NONE, 0}));
+            is_claimed[i] = true;
+        }
+    }
+    return NULL;
+}
+
+static struct pl_error *find_split_scopes(const struct pl_dwarf_input *input,
+                                          struct pl_part_builder *builder,
+                                          struct pl_open_unit *skeleton)
+{
+    const char *name = pl_dwarf_text(&skeleton->unit, &skeleton->unit.root, PL_SLOT_SPLIT_NAME);
+    const char *folder = pl_dwarf_text(&skeleton->unit, &skeleton->unit.root, PL_SLOT_FOLDER);
+    struct pl_dwarf_file file = {0};
+    uint64_t offset = 0;
+    if (input->package)
+        PL_TRY(pl_split_find(input->package, &skeleton->unit, &file, &offset));
+    PL_AUTO_ELF struct pl_elf *elf = NULL;
+    for (unsigned attempt = 0; !file.sections[PL_DWARF_INFO].size; attempt++) {
+        PL_AUTO_FREE char *path =
+            input->split_path(input->context, folder ? folder : ".", name, attempt);
+        if (!path) {
+            builder->part->missing_file = pl_arena_string(&builder->part->arena, name);
+            /* Clang can leave the inlining in the skeleton too. */
+            return pl_part_find_scopes(builder, skeleton);
+        }
+        pl_elf_destroy(PL_TAKE(elf));
+        if (pl_succeeded(pl_elf_open(path, &elf)))
+            PL_TRY(pl_split_find(elf, &skeleton->unit, &file, &offset));
+    }
+    struct pl_open_unit *unit;
+    PL_TRY(pl_part_open_unit(builder, &file, offset, skeleton, &unit));
+    return pl_part_find_scopes(builder, unit);
+}
+
+static struct pl_error *build_part(void *context, size_t index)
+{
+    const struct resolution *resolution = context;
+    PL_BLAME(resolution->input->subject);
+    PL_CLEANUP(pl_part_builder_deinit)
+    struct pl_part_builder builder = {
+        .part = &resolution->answer->parts.items[index],
+        .lowest_code = resolution->lowest_code,
+    };
+    pl_vector_sort_by_key(&builder.part->places);
+    struct pl_open_unit *unit;
+    PL_TRY(pl_part_open_unit(&builder, &resolution->file, builder.part->unit_offset, NULL, &unit));
+    PL_TRY(pl_part_find_lines(&builder, unit, resolution->query));
+    if (pl_dwarf_text(&unit->unit, &unit->unit.root, PL_SLOT_SPLIT_NAME))
+        return find_split_scopes(resolution->input, &builder, unit);
+    return pl_part_find_scopes(&builder, unit);
+}
+
+struct pl_error *pl_dwarf_resolve(const struct pl_dwarf_input *input, struct pl_pool *pool,
+                                  const struct pl_debug_query *query,
+                                  struct pl_debug_answer *answer)
+{
+    PL_BLAME(input->subject);
+    PL_CLEANUP(resolution_deinit)
+    struct resolution resolution = {
+        .input = input,
+        .query = query,
+        .answer = answer,
+        .lowest_code = lowest_code_of(input->elf),
+    };
+    PL_TRY(load_file(input->elf, &resolution.file));
+    if (input->supplement) {
+        PL_TRY(load_file(input->supplement, &resolution.supplement));
+        resolution.file.supplement = &resolution.supplement;
+    }
+    if (input->package)
+        pl_split_prepare(input->package);
+
+    PL_AUTO_FREE bool *is_claimed = calloc(query->count + 1, sizeof *is_claimed);
+    PL_TRY_ALLOC(is_claimed);
+    for (size_t i = 0; i < resolution.file.unit_offsets.count; i++)
+        PL_TRY(claim_addresses(&resolution, resolution.file.unit_offsets.items[i], is_claimed));
+    return pl_pool_run(pool, build_part, &resolution, answer->parts.count);
+}

@@ -1,0 +1,160 @@
+/* Finds the function, and the chain of inlined functions, at each address. */
+#include <dwarf.h>
+
+#include "image/dwarf/part_builder.h"
+
+enum {
+    DEEPEST_NESTING = 1024
+};
+
+struct walk {
+    struct pl_part_builder *builder;
+    struct pl_open_unit *open;
+    struct pl_cursor cursor;
+    /* Whether to jump over types and over functions without an address of ours. That is far
+     * faster, but misses the methods of local classes, which GCC nests inside them. */
+    bool prunes;
+    size_t unplaced;
+    size_t depth;
+    uint32_t scopes[DEEPEST_NESTING]; /* the scope that each open entry lies in */
+};
+
+static bool is_within(const struct pl_debug_part *part, uint32_t scope, uint32_t root)
+{
+    return scope != PL_NONE && scope >= root && scope <= part->scopes.count;
+}
+
+static uint32_t root_of(const struct pl_debug_part *part, uint32_t scope)
+{
+    while (part->scopes.items[scope].parent != PL_NONE)
+        scope = part->scopes.items[scope].parent;
+    return scope;
+}
+
+/* Gives the entry's addresses to the scope that will be added next. A function takes only those
+ * that are free, so that of several that were folded into one the first is kept whole. */
+static bool claim_places(struct walk *walk, const struct pl_dwarf_entry *entry, uint32_t parent)
+{
+    struct pl_debug_part *part = walk->builder->part;
+    struct pl_dwarf_ranges ranges = pl_dwarf_ranges_of(&walk->open->unit, entry);
+    bool has_claimed = false;
+    for (struct pl_range range; pl_dwarf_next_range(&ranges, &range);) {
+        if (range.start < walk->builder->lowest_code)
+            continue;
+        for (size_t i = pl_part_first_place(part, range.start);
+             i < part->places.count && part->places.items[i].address < range.end; i++) {
+            struct pl_debug_place *place = &part->places.items[i];
+            if (parent == PL_NONE ? place->scope != PL_NONE
+                                  : !is_within(part, place->scope, root_of(part, parent)))
+                continue;
+            walk->unplaced -= place->scope == PL_NONE;
+            place->scope = (uint32_t)part->scopes.count;
+            has_claimed = true;
+        }
+    }
+    return has_claimed;
+}
+
+static struct pl_error *add_scope(struct walk *walk, const struct pl_dwarf_entry *entry,
+                                  uint32_t parent)
+{
+    struct pl_debug_scope scope = {.parent = parent,
+                                   .call_file = PL_NONE,
+                                   .call_line =
+                                       (uint32_t)pl_dwarf_number(entry, PL_SLOT_CALL_LINE)};
+    PL_TRY(pl_part_function(walk->builder, walk->open, entry, &scope.function));
+    if (pl_dwarf_has(entry, PL_SLOT_CALL_FILE))
+        PL_TRY(pl_part_file(walk->builder, walk->open, pl_dwarf_number(entry, PL_SLOT_CALL_FILE),
+                            &scope.call_file));
+    PL_TRY_ALLOC(pl_vector_push(&walk->builder->part->scopes, scope));
+    return NULL;
+}
+
+static void skip_children(struct walk *walk, const struct pl_dwarf_entry *entry)
+{
+    const struct pl_dwarf_unit *unit = &walk->open->unit;
+    uint64_t sibling;
+    if (pl_dwarf_reference(unit, entry, PL_SLOT_SIBLING, &sibling) &&
+        sibling > pl_cursor_offset(&walk->cursor)) {
+        pl_cursor_seek(&walk->cursor, sibling);
+        return;
+    }
+    /* Clang leaves no links to siblings. */
+    for (size_t depth = 1; depth && !walk->cursor.failed;) {
+        const struct pl_dwarf_abbreviation *abbreviation = pl_dwarf_next_entry(unit, &walk->cursor);
+        if (abbreviation) {
+            pl_dwarf_skip_entry(unit, abbreviation, &walk->cursor);
+            depth += abbreviation->has_children;
+        } else {
+            depth--;
+        }
+    }
+}
+
+static bool may_hold_code(uint32_t tag)
+{
+    return tag == DW_TAG_compile_unit || tag == DW_TAG_skeleton_unit || tag == DW_TAG_namespace ||
+           tag == DW_TAG_module || tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+           tag == DW_TAG_catch_block;
+}
+
+static struct pl_error *visit_entry(struct walk *walk,
+                                    const struct pl_dwarf_abbreviation *abbreviation)
+{
+    const struct pl_dwarf_unit *unit = &walk->open->unit;
+    uint32_t scope = walk->scopes[walk->depth];
+    bool is_function = abbreviation->tag == DW_TAG_subprogram;
+    bool has_code =
+        (is_function || (abbreviation->tag == DW_TAG_inlined_subroutine && scope != PL_NONE)) &&
+        (abbreviation->slots & (1U << PL_SLOT_HIGH_PC | 1U << PL_SLOT_RANGES));
+    bool descends = !walk->prunes || may_hold_code(abbreviation->tag);
+    struct pl_dwarf_entry entry;
+    entry.slots = 0;
+    if (has_code || (!descends && (abbreviation->slots & 1U << PL_SLOT_SIBLING)))
+        pl_dwarf_read_entry(unit, abbreviation, &walk->cursor, &entry);
+    else
+        pl_dwarf_skip_entry(unit, abbreviation, &walk->cursor);
+
+    if (is_function)
+        scope = PL_NONE;
+    if (has_code && claim_places(walk, &entry, scope)) {
+        PL_TRY(add_scope(walk, &entry, scope));
+        scope = (uint32_t)walk->builder->part->scopes.count - 1;
+        descends = true;
+    }
+    if (abbreviation->has_children && descends && walk->depth + 1 < DEEPEST_NESTING)
+        walk->scopes[++walk->depth] = scope;
+    else if (abbreviation->has_children)
+        skip_children(walk, &entry);
+    return NULL;
+}
+
+static struct pl_error *walk_unit(struct walk *walk)
+{
+    walk->cursor = walk->open->unit.entries;
+    walk->depth = 0;
+    walk->scopes[0] = PL_NONE;
+    size_t function_depth = 0; /* of the outermost open function that has a scope */
+    while (pl_cursor_left(&walk->cursor) && (walk->unplaced || function_depth)) {
+        const struct pl_dwarf_abbreviation *abbreviation =
+            pl_dwarf_next_entry(&walk->open->unit, &walk->cursor);
+        if (abbreviation)
+            PL_TRY(visit_entry(walk, abbreviation));
+        else if (walk->depth)
+            walk->depth--;
+        if (walk->depth < function_depth)
+            function_depth = 0;
+        else if (!function_depth && walk->scopes[walk->depth] != PL_NONE)
+            function_depth = walk->depth;
+    }
+    return NULL;
+}
+
+struct pl_error *pl_part_find_scopes(struct pl_part_builder *builder, struct pl_open_unit *unit)
+{
+    struct walk walk = {
+        .builder = builder, .open = unit, .prunes = true, .unplaced = builder->part->places.count};
+    PL_TRY(walk_unit(&walk));
+    walk.prunes = false;
+    return walk_unit(&walk);
+}
