@@ -1,0 +1,1 @@
+pathline_module(unwind pl_image ext::dw ext::unwind-generic)
