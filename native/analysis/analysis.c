@@ -1,0 +1,128 @@
+/* Runs the stages of an analysis, committing the report after each that a reader can use. */
+#include "analysis/analysis.h"
+
+#include "analysis/request.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "report/reader.h"
+
+static const uint64_t PROGRESS_INTERVAL_NS = 50 * PL_NS_PER_MS;
+
+void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const char *subject,
+                          uint64_t done, uint64_t total)
+{
+    uint64_t now_ns = pl_clock_monotonic_ns();
+    /* A new subject can take long, so it is always announced. */
+    if (!*subject && now_ns - analysis->progress_sent_ns < PROGRESS_INTERVAL_NS)
+        return;
+    analysis->progress_sent_ns = now_ns;
+    struct pl_task_event event = {.kind = PL_TASK_PROGRESS,
+                                  .text = stage,
+                                  .detail = subject,
+                                  .done = done,
+                                  .total = total,
+                                  .samples = analysis->sample_count};
+    pl_worker_send(analysis->worker, &event);
+}
+
+struct pl_error *pl_analysis_warn(struct pl_analysis *analysis, const char *kind,
+                                  const char *remedy, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PL_AUTO_FREE char *text = pl_format_list(format, arguments);
+    va_end(arguments);
+    PL_TRY_ALLOC(text);
+    struct pl_model *model = &analysis->model;
+    struct pl_report_warning warning = {kind, pl_arena_string(&model->arena, text),
+                                        pl_arena_string(&model->arena, remedy)};
+    PL_TRY_ALLOC(warning.text && warning.remedy && pl_vector_push(&model->warnings, warning));
+    return NULL;
+}
+
+struct pl_error *pl_analysis_file(struct pl_analysis *analysis, const char *path, uint32_t *file)
+{
+    *file = pl_intern(&analysis->files, path);
+    PL_TRY_ALLOC(*file != PL_NONE);
+    if (*file == analysis->model.files.count)
+        PL_TRY_ALLOC(
+            pl_vector_push(&analysis->model.files,
+                           (struct pl_report_file){pl_interned(&analysis->files, *file), 0}));
+    return NULL;
+}
+
+static void analysis_deinit(struct pl_analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->frames_by_image.count; i++)
+        pl_vector_deinit(&analysis->frames_by_image.items[i].list);
+    pl_vector_deinit(&analysis->frames_by_image);
+    pl_frames_deinit(&analysis->frames);
+    pl_images_deinit(&analysis->images);
+    pl_pool_destroy(analysis->pool);
+    pl_writer_destroy(analysis->writer);
+    pl_source_destroy(analysis->source);
+    pl_model_deinit(&analysis->model);
+    pl_vector_deinit(&analysis->self_samples);
+    pl_interner_deinit(&analysis->files);
+}
+
+static struct pl_error *prepare(struct pl_analysis *analysis, const char *draft)
+{
+    const struct pl_analysis_options *options = &analysis->options;
+    if (pl_is_report(options->input))
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_FORMAT, "%s is a report already", options->input),
+            "analyse the capture that it was made from, or read it with `pathline report`");
+    PL_TRY(pl_source_open(options->input, &analysis->source));
+    PL_TRY(pl_pool_create(pl_thread_budget(), &analysis->pool));
+    struct pl_search_places places = {options->images, options->image_count, options->sysroot,
+                                      options->kallsyms, options->input};
+    pl_analysis_progress(analysis, "Listing images", "", 0, 0);
+    PL_TRY(pl_images_init(&analysis->images, &analysis->source->recording, &places, analysis->pool,
+                          analysis->worker));
+    analysis->frames.images = &analysis->images;
+    return pl_writer_create(draft, &analysis->writer);
+}
+
+static struct pl_error *commit(struct pl_analysis *analysis, enum pl_report_stage stage)
+{
+    const char *changed = pl_images_changed_file(&analysis->images);
+    if (changed) {
+        pl_worker_ask_restart(analysis->worker);
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_SYSTEM, "%s keeps changing while it is read", changed),
+            "let the build finish, and analyse again");
+    }
+    PL_TRY(pl_analysis_describe_images(analysis));
+    return pl_writer_commit(analysis->writer, &analysis->model, stage);
+}
+
+struct pl_error *pl_analysis_run(const struct pl_analysis_options *options, const char *draft,
+                                 struct pl_worker *worker)
+{
+    PL_CLEANUP(analysis_deinit)
+    struct pl_analysis analysis = {.options = *options, .worker = worker};
+    pl_model_init(&analysis.model);
+    bool replaces = !pl_equals(draft, options->output);
+    PL_TRY(prepare(&analysis, draft));
+    PL_TRY(pl_analysis_read_events(&analysis));
+    PL_TRY(pl_analysis_name_frames(&analysis));
+    PL_TRY(commit(&analysis, PL_STAGE_NAMES));
+    if (!replaces)
+        pl_worker_send(worker, &(struct pl_task_event){.kind = PL_TASK_READABLE});
+    PL_TRY(pl_analysis_locate_frames(&analysis));
+    if (!(options->flags & PL_ANALYSIS_NO_SOURCES))
+        PL_TRY(pl_analysis_keep_sources(&analysis));
+    PL_TRY(pl_analysis_warn_of_images(&analysis));
+    PL_TRY(commit(&analysis, PL_STAGE_COMPLETE));
+    return replaces ? pl_file_rename(draft, options->output) : NULL;
+}
+
+struct pl_error *pl_analysis_serve(struct pl_worker *worker, struct pl_bytes request)
+{
+    PL_AUTO_ARENA struct pl_arena arena = {0};
+    struct pl_analysis_options options;
+    const char *draft;
+    PL_TRY(pl_analysis_request_decode(request, &arena, &options, &draft));
+    return pl_analysis_run(&options, draft, worker);
+}

@@ -1,0 +1,67 @@
+/* One analysis: a recording goes in, and a report comes out. The stages share this state. */
+#ifndef PL_ANALYSIS_ANALYSIS_H
+#define PL_ANALYSIS_ANALYSIS_H
+
+#include "pathline/analysis.h"
+#include "report/writer.h"
+#include "source/source.h"
+#include "task/worker.h"
+#include "unwind/frames.h"
+
+struct pl_image_frame {
+    uint64_t address;
+    uint32_t frame;
+};
+
+struct pl_image_frames {
+    PL_VECTOR(struct pl_image_frame) list; /* by address */
+};
+
+struct pl_analysis {
+    struct pl_analysis_options options;
+    struct pl_worker *worker; /* may be null */
+    struct pl_pool *pool;
+    struct pl_source *source;
+    struct pl_writer *writer;
+    struct pl_model model;
+    struct pl_images images;
+    struct pl_frames frames;
+    PL_VECTOR(struct pl_image_frames) frames_by_image;
+    PL_VECTOR(uint64_t) self_samples; /* by frame */
+    uint64_t sample_count;
+    struct pl_interner files; /* a path's id is its file's in the model */
+    uint64_t progress_sent_ns;
+};
+
+/* Writes the report to `draft`, which is renamed to the output at the end if the two differ. */
+struct pl_error *pl_analysis_run(const struct pl_analysis_options *options, const char *draft,
+                                 struct pl_worker *worker);
+pl_worker_function pl_analysis_serve;
+
+/* The stages, in order. */
+
+/* Reads every event, and stores the samples with their stacks. */
+struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis);
+/* Gives each frame its symbol. */
+struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis);
+/* Gives each frame its line and the functions that were inlined there. */
+struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis);
+struct pl_error *pl_analysis_keep_sources(struct pl_analysis *analysis);
+/* Brings the model's images up to date with what has been learnt of them. */
+struct pl_error *pl_analysis_describe_images(struct pl_analysis *analysis);
+struct pl_error *pl_analysis_warn_of_images(struct pl_analysis *analysis);
+
+/* For the stages. */
+
+/* Adds the data sources and counters that the source has announced since the last call. */
+struct pl_error *pl_analysis_describe_streams(struct pl_analysis *analysis);
+struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis);
+
+void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const char *subject,
+                          uint64_t done, uint64_t total);
+struct pl_error *pl_analysis_warn(struct pl_analysis *analysis, const char *kind,
+                                  const char *remedy, const char *format, ...) PL_PRINTF(4, 5);
+/* The model's id for a source file. */
+struct pl_error *pl_analysis_file(struct pl_analysis *analysis, const char *path, uint32_t *file);
+
+#endif

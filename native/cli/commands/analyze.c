@@ -1,0 +1,60 @@
+/* pathline analyze: turns a recording into a report. */
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/input.h"
+#include "cli/selection.h"
+
+static const struct pl_option OPTIONS[] = {
+    {"output", 'o', "NAME.plr", "the report to write; by default the input's name with .plr"},
+    {"force", 'f', NULL, "replace a report of that name"},
+    {0},
+};
+
+static char *default_output(const char *input)
+{
+    if (pl_equals(input, "-"))
+        return strdup("perf.plr");
+    size_t length = strlen(input);
+    while (length > 1 && input[length - 1] == '/')
+        length--;
+    static const char *const endings[] = {".plc", ".data"};
+    for (size_t i = 0; i < PL_COUNT_OF(endings); i++) {
+        size_t ending = strlen(endings[i]);
+        if (length > ending && strncmp(input + length - ending, endings[i], ending) == 0)
+            return pl_format("%.*s.plr", (int)(length - ending), input);
+    }
+    return pl_format("%.*s.plr", (int)length, input);
+}
+
+static struct pl_error *print_outcome(const char *output)
+{
+    struct pl_report *report;
+    PL_TRY(pl_report_open(output, &report));
+    struct pl_error *error = pl_selection_warn(report, NULL);
+    pl_report_close(report);
+    if (!error)
+        pl_console_message("wrote", output, NULL);
+    return error;
+}
+
+static struct pl_error *run(const struct pl_arguments *arguments)
+{
+    const char *given = pl_option_text(arguments, "output");
+    PL_AUTO_FREE char *output =
+        given ? strdup(given)
+              : default_output(arguments->operand_count ? arguments->operands[0] : "");
+    PL_TRY_ALLOC(output);
+    PL_TRY(pl_input_analyze(arguments, output,
+                            pl_option_given(arguments, "force") ? PL_ANALYSIS_OVERWRITE : 0));
+    return print_outcome(output);
+}
+
+const struct pl_command pl_command_analyze = {
+    .name = "analyze",
+    .summary = "Turn a capture or a perf.data file into a report",
+    .usage = "INPUT [OPTION]...",
+    .options = (const struct pl_option *const[]){OPTIONS, pl_analysis_option_list, NULL},
+    .run = run,
+    .serve = pl_analysis_serve,
+};
