@@ -113,3 +113,9 @@ int pl_serve(int in_fd, int out_fd, const struct pl_policy *policy)
         pl_link_tend(&link);
     return pl_succeeded(error) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+struct pl_error *pl_policy_check(const struct pl_policy *policy)
+{
+    (void)policy;
+    return NULL;
+}

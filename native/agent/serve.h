@@ -11,6 +11,9 @@ struct pl_policy {
     struct pl_bytes counter_file; /* from the target's own disk */
 };
 
+/* Whether its counter file can be read, so that a mistake shows before any host connects. */
+struct pl_error *pl_policy_check(const struct pl_policy *policy);
+
 /* Greets the host, does what it asks, and tells it any error. Returns the exit status. */
 int pl_serve(int in_fd, int out_fd, const struct pl_policy *policy);
 

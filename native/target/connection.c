@@ -7,6 +7,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "target/agents.h"
+#include "target/shell.h"
+#include "target/tcp.h"
 
 enum {
     READ_STEP = 256 << 10,
@@ -34,7 +36,19 @@ static struct pl_error *start_local(struct pl_connection *connection, const stru
 struct pl_error *pl_connection_init(struct pl_connection *connection, const struct pl_route *route)
 {
     *connection = (struct pl_connection){.fd = -1, .errors_fd = -1};
-    return start_local(connection, route);
+    if (pl_is_local_address(route->address))
+        return route->uses_sudo ? pl_connect_through_sudo(connection, route)
+                                : start_local(connection, route);
+    connection->is_remote = true;
+    if (pl_starts_with(route->address, PL_SSH_SCHEME))
+        return pl_connect_through_ssh(connection, route);
+    if (strstr(route->address, "://"))
+        return pl_error_advise(pl_error_create(PL_ERROR_UNSUPPORTED,
+                                               "cannot reach %s: its kind "
+                                               "of address is unknown",
+                                               route->address),
+                               "write a target as ssh://[USER@]HOST[:PORT] or HOST[:PORT]");
+    return pl_connect_through_tcp(connection, route);
 }
 
 static void read_errors(struct pl_connection *connection)
