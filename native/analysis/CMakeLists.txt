@@ -1,1 +1,1 @@
-pathline_module(analysis pl_unwind pl_source pl_report pl_task)
+pathline_module(analysis pl_code pl_unwind pl_source pl_report pl_task)

@@ -1,6 +1,7 @@
 /* Gives frames their lines and inlined functions, merging what each compilation unit says. */
 #include "analysis/analysis.h"
 
+#include "analysis/store_code.h"
 #include "base/text.h"
 #include "image/demangle.h"
 
@@ -200,7 +201,9 @@ static struct pl_error *locate_image(struct pl_analysis *analysis, struct pl_ima
     PL_BLAME(pl_image_subject(image));
     for (size_t i = 0; i < answer.parts.count; i++)
         PL_TRY(merge_part(&merger, &answer.parts.items[i]));
-    return NULL;
+    if (analysis->options.flags & PL_ANALYSIS_NO_CODE)
+        return NULL;
+    return pl_analysis_store_code(analysis, image, &answer);
 }
 
 struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)

@@ -1,1 +1,1 @@
-pathline_module(code pl_task ext::iberty ${CMAKE_DL_LIBS})
+pathline_module(code pl_task ${CMAKE_DL_LIBS})

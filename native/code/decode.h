@@ -3,6 +3,7 @@
 #ifndef PL_CODE_DECODE_H
 #define PL_CODE_DECODE_H
 
+#include "base/bits.h"
 #include "base/cursor.h"
 #include "base/vector.h"
 #include "code/machine_code.h"
@@ -66,9 +67,10 @@ void pl_decode_aarch64(struct pl_decoder *decoder);
 void pl_decode_arm(struct pl_decoder *decoder);
 void pl_decode_thumb(struct pl_decoder *decoder);
 
-static inline uint32_t pl_bits(uint32_t word, unsigned high, unsigned low)
+/* Bits `high` down to `low`, as the manuals write them. */
+static inline uint32_t pl_field(uint32_t word, unsigned high, unsigned low)
 {
-    return word >> low & ((2U << (high - low)) - 1);
+    return pl_bits(word, low, high - low + 1);
 }
 
 /* The fixed bits of an encoding. */
@@ -82,10 +84,9 @@ static inline bool pl_fits(uint32_t word, struct pl_pattern pattern)
     return (word & pattern.mask) == pattern.bits;
 }
 
-static inline int64_t pl_sign_extend(uint64_t value, unsigned bits)
+static inline int64_t pl_signed(uint64_t value, unsigned bits)
 {
-    uint64_t sign = UINT64_C(1) << (bits - 1);
-    return (int64_t)((value ^ sign) - sign);
+    return (int64_t)pl_sign_extend(value, bits);
 }
 
 static inline void pl_decoded_lead(struct pl_decoded *decoded, enum pl_flow flow, int64_t distance)

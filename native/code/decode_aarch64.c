@@ -28,16 +28,16 @@ static bool find_flow(struct pl_decoded *decoded, uint32_t word)
     static const uint8_t register_flows[] = {PL_FLOW_JUMP, PL_FLOW_CALL, PL_FLOW_RETURN,
                                              PL_FLOW_PLAIN};
     if (pl_fits(word, B_OR_BL))
-        pl_decoded_lead(decoded, pl_bits(word, 31, 31) ? PL_FLOW_CALL : PL_FLOW_JUMP,
-                        pl_sign_extend(pl_bits(word, 25, 0), 26) * INSTRUCTION_SIZE);
+        pl_decoded_lead(decoded, pl_field(word, 31, 31) ? PL_FLOW_CALL : PL_FLOW_JUMP,
+                        pl_signed(pl_field(word, 25, 0), 26) * INSTRUCTION_SIZE);
     else if (pl_fits(word, B_CONDITIONAL) || pl_fits(word, CBZ_OR_CBNZ))
         pl_decoded_lead(decoded, PL_FLOW_BRANCH,
-                        pl_sign_extend(pl_bits(word, 23, 5), 19) * INSTRUCTION_SIZE);
+                        pl_signed(pl_field(word, 23, 5), 19) * INSTRUCTION_SIZE);
     else if (pl_fits(word, TBZ_OR_TBNZ))
         pl_decoded_lead(decoded, PL_FLOW_BRANCH,
-                        pl_sign_extend(pl_bits(word, 18, 5), 14) * INSTRUCTION_SIZE);
+                        pl_signed(pl_field(word, 18, 5), 14) * INSTRUCTION_SIZE);
     else if (pl_fits(word, BRANCH_TO_REGISTER))
-        decoded->flow = register_flows[pl_bits(word, 22, 21)];
+        decoded->flow = register_flows[pl_field(word, 22, 21)];
     return decoded->flow != PL_FLOW_PLAIN;
 }
 
@@ -50,9 +50,9 @@ static bool knows_constant(const struct pl_decoder *decoder, unsigned number)
 /* Any other instruction that names the register where a destination stands may overwrite it. */
 static void track_constant(struct pl_decoder *decoder, uint32_t word)
 {
-    unsigned destination = pl_bits(word, 4, 0);
-    unsigned shift = 16 * pl_bits(word, 22, 21);
-    uint64_t part = (uint64_t)pl_bits(word, 20, 5) << shift;
+    unsigned destination = pl_field(word, 4, 0);
+    unsigned shift = 16 * pl_field(word, 22, 21);
+    uint64_t part = (uint64_t)pl_field(word, 20, 5) << shift;
     if (pl_fits(word, MOVZ)) {
         decoder->constant_register = destination;
         decoder->constant = part;
@@ -66,9 +66,9 @@ static void track_constant(struct pl_decoder *decoder, uint32_t word)
 
 static void adjust(struct pl_decoded *decoded, uint32_t word, uint64_t amount)
 {
-    unsigned source = pl_bits(word, 9, 5);
+    unsigned source = pl_field(word, 9, 5);
     if (source == STACK_POINTER && amount <= INT32_MAX)
-        pl_decoded_grow(decoded, pl_bits(word, 30, 30) ? (int64_t)amount : -(int64_t)amount);
+        pl_decoded_grow(decoded, pl_field(word, 30, 30) ? (int64_t)amount : -(int64_t)amount);
     else
         decoded->effect = source == FRAME_POINTER ? PL_STACK_RESTORED : PL_STACK_VARIES;
 }
@@ -77,21 +77,21 @@ static void find_effect(struct pl_decoder *decoder, uint32_t word)
 {
     struct pl_decoded *decoded = decoder->decoded;
     if (pl_fits(word, ADD_OR_SUB_VALUE_TO_SP)) {
-        adjust(decoded, word, pl_bits(word, 21, 10) << 12 * pl_bits(word, 22, 22));
+        adjust(decoded, word, pl_field(word, 21, 10) << 12 * pl_field(word, 22, 22));
     } else if (pl_fits(word, ADD_OR_SUB_REGISTER_TO_SP)) {
-        if (knows_constant(decoder, pl_bits(word, 20, 16)))
-            adjust(decoded, word, decoder->constant << pl_bits(word, 12, 10));
-        else if (pl_bits(word, 30, 30))
+        if (knows_constant(decoder, pl_field(word, 20, 16)))
+            adjust(decoded, word, decoder->constant << pl_field(word, 12, 10));
+        else if (pl_field(word, 30, 30))
             decoded->effect = PL_STACK_VARIES;
         else
             decoded->effect = PL_STACK_RESTORED;
     } else if (pl_fits(word, AND_VALUE_TO_SP) || pl_fits(word, ADDVL_TO_SP)) {
         decoded->effect = PL_STACK_VARIES;
     } else if (pl_fits(word, PAIR_WITH_SP_WRITEBACK)) {
-        unsigned scale = pl_bits(word, 26, 26) ? pl_bits(word, 31, 30) : pl_bits(word, 31, 31);
-        pl_decoded_grow(decoded, -pl_sign_extend(pl_bits(word, 21, 15), 7) * (4 << scale));
+        unsigned scale = pl_field(word, 26, 26) ? pl_field(word, 31, 30) : pl_field(word, 31, 31);
+        pl_decoded_grow(decoded, -pl_signed(pl_field(word, 21, 15), 7) * (4 << scale));
     } else if (pl_fits(word, SINGLE_WITH_SP_WRITEBACK)) {
-        pl_decoded_grow(decoded, -pl_sign_extend(pl_bits(word, 20, 12), 9));
+        pl_decoded_grow(decoded, -pl_signed(pl_field(word, 20, 12), 9));
     }
 }
 

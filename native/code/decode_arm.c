@@ -59,11 +59,6 @@ static const struct pl_pattern WIDE_SINGLE_WITH_SP_WRITEBACK = {0xffef0900, 0xf8
 static const struct pl_pattern WIDE_STORE_PAIR_BELOW_SP = {0xffff0000, 0xe96d0000};
 static const struct pl_pattern WIDE_LOAD_PAIR_ABOVE_SP = {0xffff0000, 0xe8fd0000};
 
-static uint32_t rotate_right(uint32_t value, unsigned amount)
-{
-    return amount ? value >> amount | value << (32 - amount) : value;
-}
-
 static void copy_to_sp(struct pl_decoded *decoded, unsigned source)
 {
     bool is_frame_pointer = source == THUMB_FRAME_POINTER || source == ARM_FRAME_POINTER;
@@ -88,11 +83,11 @@ static bool find_push_or_pop(struct pl_decoded *decoded, uint32_t word)
 {
     int64_t words = 0;
     if (pl_fits(word, PUSH_MULTIPLE) || pl_fits(word, POP_MULTIPLE))
-        words = pl_count_bits(pl_bits(word, 15, 0));
+        words = pl_count_bits(pl_field(word, 15, 0));
     else if (pl_fits(word, VPUSH) || pl_fits(word, VPOP))
-        words = pl_bits(word, 7, 0);
+        words = pl_field(word, 7, 0);
     if (words)
-        pl_decoded_grow(decoded, pl_bits(word, 20, 20) ? -WORD * words : WORD * words);
+        pl_decoded_grow(decoded, pl_field(word, 20, 20) ? -WORD * words : WORD * words);
     return words != 0;
 }
 
@@ -107,43 +102,44 @@ static void apply_condition(struct pl_decoded *decoded)
 static void find_arm_flow(struct pl_decoded *decoded, uint32_t word)
 {
     if (pl_fits(word, ARM_B_OR_BL)) {
-        int64_t distance = ARM_AHEAD + pl_sign_extend(pl_bits(word, 23, 0), 24) * WORD;
-        if (pl_bits(word, 31, 28) == UNCONDITIONAL)
-            pl_decoded_lead(decoded, PL_FLOW_CALL, distance + 2 * pl_bits(word, 24, 24));
+        int64_t distance = ARM_AHEAD + pl_signed(pl_field(word, 23, 0), 24) * WORD;
+        if (pl_field(word, 31, 28) == UNCONDITIONAL)
+            pl_decoded_lead(decoded, PL_FLOW_CALL, distance + 2 * pl_field(word, 24, 24));
         else
-            pl_decoded_lead(decoded, pl_bits(word, 24, 24) ? PL_FLOW_CALL : PL_FLOW_JUMP, distance);
-    } else if (pl_bits(word, 31, 28) == UNCONDITIONAL) {
+            pl_decoded_lead(decoded, pl_field(word, 24, 24) ? PL_FLOW_CALL : PL_FLOW_JUMP,
+                            distance);
+    } else if (pl_field(word, 31, 28) == UNCONDITIONAL) {
         return;
     } else if (pl_fits(word, ARM_BX_OR_BLX) || pl_fits(word, ARM_MOV_TO_PC)) {
-        jump_to_register(decoded, pl_bits(word, 3, 0), pl_bits(word, 5, 5));
+        jump_to_register(decoded, pl_field(word, 3, 0), pl_field(word, 5, 5));
     } else if (pl_fits(word, ARM_LOAD_MULTIPLE_WITH_PC)) {
         decoded->flow = PL_FLOW_RETURN;
     } else if (pl_fits(word, ARM_LOAD_PC) || pl_fits(word, ARM_ADD_REGISTER_TO_PC)) {
-        decoded->flow = pl_bits(word, 19, 16) == SP ? PL_FLOW_RETURN : PL_FLOW_JUMP;
+        decoded->flow = pl_field(word, 19, 16) == SP ? PL_FLOW_RETURN : PL_FLOW_JUMP;
     }
 }
 
 static void find_arm_effect(struct pl_decoded *decoded, uint32_t word)
 {
-    int64_t value = rotate_right(pl_bits(word, 7, 0), 2 * pl_bits(word, 11, 8));
-    int64_t split_value = pl_bits(word, 11, 8) << 4 | pl_bits(word, 3, 0);
-    bool has_value = pl_bits(word, 25, 25);
-    bool is_arithmetic = has_value || !pl_bits(word, 4, 4);
-    if (pl_bits(word, 31, 28) == UNCONDITIONAL || find_push_or_pop(decoded, word))
+    int64_t value = pl_rotate_right(pl_field(word, 7, 0), 2 * pl_field(word, 11, 8));
+    int64_t split_value = pl_field(word, 11, 8) << 4 | pl_field(word, 3, 0);
+    bool has_value = pl_field(word, 25, 25);
+    bool is_arithmetic = has_value || !pl_field(word, 4, 4);
+    if (pl_field(word, 31, 28) == UNCONDITIONAL || find_push_or_pop(decoded, word))
         return;
     if (pl_fits(word, ARM_STORE_BELOW_SP))
-        pl_decoded_grow(decoded, pl_bits(word, 11, 0));
+        pl_decoded_grow(decoded, pl_field(word, 11, 0));
     else if (pl_fits(word, ARM_LOAD_ABOVE_SP))
-        pl_decoded_grow(decoded, -(int64_t)pl_bits(word, 11, 0));
+        pl_decoded_grow(decoded, -(int64_t)pl_field(word, 11, 0));
     else if (pl_fits(word, ARM_STORE_PAIR_BELOW_SP) || pl_fits(word, ARM_LOAD_PAIR_ABOVE_SP))
-        pl_decoded_grow(decoded, pl_bits(word, 23, 23) ? -split_value : split_value);
+        pl_decoded_grow(decoded, pl_field(word, 23, 23) ? -split_value : split_value);
     else if (has_value && (pl_fits(word, ARM_SUB_FROM_SP) || pl_fits(word, ARM_ADD_TO_SP)))
-        adjust(decoded, pl_bits(word, 19, 16), pl_fits(word, ARM_SUB_FROM_SP) ? value : -value);
+        adjust(decoded, pl_field(word, 19, 16), pl_fits(word, ARM_SUB_FROM_SP) ? value : -value);
     else if ((is_arithmetic && pl_fits(word, ARM_SUB_FROM_SP)) ||
              pl_fits(word, ARM_CLEAR_BITS_OF_SP))
         decoded->effect = PL_STACK_VARIES;
     else if (pl_fits(word, ARM_MOV_TO_SP))
-        copy_to_sp(decoded, pl_bits(word, 3, 0));
+        copy_to_sp(decoded, pl_field(word, 3, 0));
 }
 
 void pl_decode_arm(struct pl_decoder *decoder)
@@ -151,7 +147,7 @@ void pl_decode_arm(struct pl_decoder *decoder)
     uint32_t word = pl_cursor_u32(&decoder->cursor);
     find_arm_flow(decoder->decoded, word);
     find_arm_effect(decoder->decoded, word);
-    if (pl_bits(word, 31, 28) < ALWAYS)
+    if (pl_field(word, 31, 28) < ALWAYS)
         apply_condition(decoder->decoded);
 }
 
@@ -160,27 +156,27 @@ static void decode_narrow(struct pl_decoder *decoder, uint32_t half)
     struct pl_decoded *decoded = decoder->decoded;
     if (pl_fits(half, NARROW_B)) {
         pl_decoded_lead(decoded, PL_FLOW_JUMP,
-                        THUMB_AHEAD + 2 * pl_sign_extend(pl_bits(half, 10, 0), 11));
-    } else if (pl_fits(half, NARROW_B_CONDITIONAL) && pl_bits(half, 11, 8) < ALWAYS) {
+                        THUMB_AHEAD + 2 * pl_signed(pl_field(half, 10, 0), 11));
+    } else if (pl_fits(half, NARROW_B_CONDITIONAL) && pl_field(half, 11, 8) < ALWAYS) {
         pl_decoded_lead(decoded, PL_FLOW_BRANCH,
-                        THUMB_AHEAD + 2 * pl_sign_extend(pl_bits(half, 7, 0), 8));
+                        THUMB_AHEAD + 2 * pl_signed(pl_field(half, 7, 0), 8));
     } else if (pl_fits(half, NARROW_CBZ_OR_CBNZ)) {
         pl_decoded_lead(decoded, PL_FLOW_BRANCH,
-                        THUMB_AHEAD + 2 * (pl_bits(half, 9, 9) << 5 | pl_bits(half, 7, 3)));
+                        THUMB_AHEAD + 2 * (pl_field(half, 9, 9) << 5 | pl_field(half, 7, 3)));
     } else if (pl_fits(half, NARROW_BX_OR_BLX) || pl_fits(half, NARROW_MOV_TO_PC)) {
-        jump_to_register(decoded, pl_bits(half, 6, 3), pl_bits(half, 8, 7) == 3);
-    } else if (pl_fits(half, NARROW_IT) && pl_bits(half, 3, 0)) {
+        jump_to_register(decoded, pl_field(half, 6, 3), pl_field(half, 8, 7) == 3);
+    } else if (pl_fits(half, NARROW_IT) && pl_field(half, 3, 0)) {
         decoder->conditional_left = 4 - pl_lowest_bit(half);
     } else if (pl_fits(half, NARROW_PUSH_OR_POP)) {
-        int64_t bytes = WORD * pl_count_bits(pl_bits(half, 8, 0));
-        bool pops = pl_bits(half, 11, 11);
+        int64_t bytes = WORD * pl_count_bits(pl_field(half, 8, 0));
+        bool pops = pl_field(half, 11, 11);
         pl_decoded_grow(decoded, pops ? -bytes : bytes);
-        decoded->flow = pops && pl_bits(half, 8, 8) ? PL_FLOW_RETURN : PL_FLOW_PLAIN;
+        decoded->flow = pops && pl_field(half, 8, 8) ? PL_FLOW_RETURN : PL_FLOW_PLAIN;
     } else if (pl_fits(half, NARROW_ADJUST_SP)) {
-        int64_t bytes = WORD * pl_bits(half, 6, 0);
-        pl_decoded_grow(decoded, pl_bits(half, 7, 7) ? bytes : -bytes);
+        int64_t bytes = WORD * pl_field(half, 6, 0);
+        pl_decoded_grow(decoded, pl_field(half, 7, 7) ? bytes : -bytes);
     } else if (pl_fits(half, NARROW_MOV_TO_SP)) {
-        copy_to_sp(decoded, pl_bits(half, 6, 3));
+        copy_to_sp(decoded, pl_field(half, 6, 3));
     } else if (pl_fits(half, NARROW_ADD_TO_SP)) {
         decoded->effect = PL_STACK_VARIES;
     }
@@ -188,21 +184,21 @@ static void decode_narrow(struct pl_decoder *decoder, uint32_t half)
 
 static void decode_wide_branch(struct pl_decoded *decoded, uint32_t word)
 {
-    uint32_t sign = pl_bits(word, 26, 26);
-    uint32_t j1 = pl_bits(word, 13, 13);
-    uint32_t j2 = pl_bits(word, 11, 11);
-    bool links = pl_bits(word, 14, 14);
-    bool stays_thumb = pl_bits(word, 12, 12);
+    uint32_t sign = pl_field(word, 26, 26);
+    uint32_t j1 = pl_field(word, 13, 13);
+    uint32_t j2 = pl_field(word, 11, 11);
+    bool links = pl_field(word, 14, 14);
+    bool stays_thumb = pl_field(word, 12, 12);
     if (links || stays_thumb) {
         uint32_t halves = sign << 23 | (j1 ^ sign ^ 1) << 22 | (j2 ^ sign ^ 1) << 21 |
-                          pl_bits(word, 25, 16) << 11 | pl_bits(word, 10, 0);
+                          pl_field(word, 25, 16) << 11 | pl_field(word, 10, 0);
         int64_t misalignment = stays_thumb ? 0 : (int64_t)(decoded->elf_vaddr % WORD);
         pl_decoded_lead(decoded, links ? PL_FLOW_CALL : PL_FLOW_JUMP,
-                        THUMB_AHEAD + 2 * pl_sign_extend(halves, 24) - misalignment);
-    } else if (pl_bits(word, 25, 22) < ALWAYS) {
+                        THUMB_AHEAD + 2 * pl_signed(halves, 24) - misalignment);
+    } else if (pl_field(word, 25, 22) < ALWAYS) {
         uint32_t halves =
-            sign << 19 | j2 << 18 | j1 << 17 | pl_bits(word, 21, 16) << 11 | pl_bits(word, 10, 0);
-        pl_decoded_lead(decoded, PL_FLOW_BRANCH, THUMB_AHEAD + 2 * pl_sign_extend(halves, 20));
+            sign << 19 | j2 << 18 | j1 << 17 | pl_field(word, 21, 16) << 11 | pl_field(word, 10, 0);
+        pl_decoded_lead(decoded, PL_FLOW_BRANCH, THUMB_AHEAD + 2 * pl_signed(halves, 20));
     }
 }
 
@@ -210,18 +206,19 @@ static void decode_wide_branch(struct pl_decoded *decoded, uint32_t word)
 static uint32_t expand_value(uint32_t code)
 {
     static const uint32_t repeats[] = {0x00000001, 0x00010001, 0x01000100, 0x01010101};
-    if (pl_bits(code, 11, 10) == 0)
-        return pl_bits(code, 7, 0) * repeats[pl_bits(code, 9, 8)];
-    return rotate_right(1U << 7 | pl_bits(code, 6, 0), pl_bits(code, 11, 7));
+    if (pl_field(code, 11, 10) == 0)
+        return pl_field(code, 7, 0) * repeats[pl_field(code, 9, 8)];
+    return pl_rotate_right(1U << 7 | pl_field(code, 6, 0), pl_field(code, 11, 7));
 }
 
 static void find_wide_effect(struct pl_decoded *decoded, uint32_t word)
 {
-    uint32_t code = pl_bits(word, 26, 26) << 11 | pl_bits(word, 14, 12) << 8 | pl_bits(word, 7, 0);
-    unsigned source = pl_bits(word, 19, 16);
-    int64_t sign = pl_bits(word, 23, 23) ? 1 : -1;
-    int64_t byte = pl_bits(word, 7, 0);
-    if (pl_bits(word, 31, 28) == ALWAYS && find_push_or_pop(decoded, word))
+    uint32_t code =
+        pl_field(word, 26, 26) << 11 | pl_field(word, 14, 12) << 8 | pl_field(word, 7, 0);
+    unsigned source = pl_field(word, 19, 16);
+    int64_t sign = pl_field(word, 23, 23) ? 1 : -1;
+    int64_t byte = pl_field(word, 7, 0);
+    if (pl_field(word, 31, 28) == ALWAYS && find_push_or_pop(decoded, word))
         return;
     if (pl_fits(word, WIDE_SUB_VALUE_FROM_SP) || pl_fits(word, WIDE_ADD_VALUE_TO_SP))
         adjust(decoded, source, sign * expand_value(code));
@@ -230,7 +227,7 @@ static void find_wide_effect(struct pl_decoded *decoded, uint32_t word)
     else if (pl_fits(word, WIDE_SUB_REGISTER_FROM_SP))
         decoded->effect = PL_STACK_VARIES;
     else if (pl_fits(word, WIDE_SINGLE_WITH_SP_WRITEBACK))
-        pl_decoded_grow(decoded, pl_bits(word, 9, 9) ? -byte : byte);
+        pl_decoded_grow(decoded, pl_field(word, 9, 9) ? -byte : byte);
     else if (pl_fits(word, WIDE_STORE_PAIR_BELOW_SP) || pl_fits(word, WIDE_LOAD_PAIR_ABOVE_SP))
         pl_decoded_grow(decoded, -sign * WORD * byte);
 }
@@ -242,7 +239,7 @@ static void decode_wide(struct pl_decoded *decoded, uint32_t word)
     else if (pl_fits(word, WIDE_TABLE_BRANCH))
         decoded->flow = PL_FLOW_JUMP;
     else if (pl_fits(word, WIDE_LOAD_PC) || pl_fits(word, WIDE_LOAD_MULTIPLE_WITH_PC))
-        decoded->flow = pl_bits(word, 19, 16) == SP ? PL_FLOW_RETURN : PL_FLOW_JUMP;
+        decoded->flow = pl_field(word, 19, 16) == SP ? PL_FLOW_RETURN : PL_FLOW_JUMP;
     else
         find_wide_effect(decoded, word);
 }

@@ -126,7 +126,7 @@ struct instruction {
 
 static int64_t read_signed(struct pl_cursor *cursor, unsigned size)
 {
-    return size ? pl_sign_extend(pl_cursor_uint(cursor, size), 8 * size) : 0;
+    return size ? pl_signed(pl_cursor_uint(cursor, size), 8 * size) : 0;
 }
 
 static bool is_vector_prefix(const struct pl_decoder *decoder, uint8_t byte)
@@ -154,7 +154,7 @@ static void read_opcode(struct pl_decoder *decoder, struct instruction *instruct
         if (instruction->map != MAP_0F)
             byte = pl_cursor_u8(cursor);
     } else if (is_vector_prefix(decoder, byte)) {
-        unsigned map = pl_bits(pl_cursor_u8(cursor), 2, 0);
+        unsigned map = pl_field(pl_cursor_u8(cursor), 2, 0);
         instruction->map = byte == VEX_2 || map == MAP_ONE_BYTE ? MAP_0F : map;
         pl_cursor_skip(cursor, byte == VEX_2 ? 0 : byte == VEX_3 ? 1 : 2);
         byte = pl_cursor_u8(cursor);
@@ -165,12 +165,12 @@ static void read_opcode(struct pl_decoder *decoder, struct instruction *instruct
 static void read_modrm(struct pl_cursor *cursor, struct instruction *instruction)
 {
     uint8_t modrm = pl_cursor_u8(cursor);
-    unsigned mod = pl_bits(modrm, 7, 6);
-    unsigned base = pl_bits(modrm, 2, 0);
-    instruction->reg = pl_bits(modrm, 5, 3);
+    unsigned mod = pl_field(modrm, 7, 6);
+    unsigned base = pl_field(modrm, 2, 0);
+    instruction->reg = pl_field(modrm, 5, 3);
     instruction->is_register = mod == MOD_REGISTER;
     if (!instruction->is_register && base == RM_SIB)
-        base = pl_bits(pl_cursor_u8(cursor), 2, 0);
+        base = pl_field(pl_cursor_u8(cursor), 2, 0);
     instruction->base = base | (instruction->rex & REX_B ? 8 : 0);
     instruction->displacement =
         read_signed(cursor, mod == 1                                       ? 1

@@ -1,6 +1,5 @@
 /* Disassembles, in the child process. */
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 
 #include "code/capstone.h"
 #include "code/decode.h"
@@ -8,6 +7,7 @@
 #include "code/stored.h"
 
 struct disassembler {
+    pl_demangler *demangle;
     struct pl_capstone *capstone;
     struct pl_decoded_list decoded;
     struct pl_buffer reply;
@@ -18,18 +18,6 @@ static void disassembler_deinit(struct disassembler *disassembler)
     pl_capstone_close(disassembler->capstone);
     pl_vector_deinit(&disassembler->decoded.all);
     pl_buffer_deinit(&disassembler->reply);
-}
-
-/* What follows an @, as in "name@plt", is no part of the mangled name. */
-static struct pl_error *put_target_name(struct pl_buffer *reply, const char *name)
-{
-    size_t length = strcspn(name, "@");
-    PL_AUTO_FREE char *mangled = strndup(name, length);
-    PL_TRY_ALLOC(mangled);
-    PL_AUTO_FREE char *plain = cplus_demangle(mangled, DMGL_AUTO | DMGL_ANSI);
-    pl_buffer_print(reply, "%s", plain ? plain : mangled);
-    pl_buffer_put_string(reply, name + length);
-    return NULL;
 }
 
 static void put_data(struct pl_buffer *reply, struct pl_bytes bytes)
@@ -68,8 +56,12 @@ static struct pl_error *put_symbol(struct disassembler *disassembler, struct pl_
     const struct pl_machine_code *code = &symbol.code;
     PL_TRY(pl_symbol_code_decode(stored, &symbol));
     PL_TRY_ALLOC(pl_decode(code, &disassembler->decoded));
-    for (size_t index = 0; index < symbol.targets.count; index++)
-        PL_TRY(put_target_name(&disassembler->reply, symbol.targets.items[index].name));
+    for (size_t index = 0; index < symbol.targets.count; index++) {
+        PL_AUTO_ARENA struct pl_arena arena = {0};
+        const char *name = disassembler->demangle(&arena, symbol.targets.items[index].name);
+        PL_TRY_ALLOC(name);
+        pl_buffer_put_string(&disassembler->reply, name);
+    }
     size_t span = 0;
     for (size_t index = 0; index < disassembler->decoded.all.count; index++) {
         const struct pl_decoded *decoded = &disassembler->decoded.all.items[index];
@@ -80,9 +72,10 @@ static struct pl_error *put_symbol(struct disassembler *disassembler, struct pl_
     return NULL;
 }
 
-struct pl_error *pl_disassembly_serve(struct pl_worker *worker, struct pl_bytes request)
+struct pl_error *pl_disassembly_serve(struct pl_worker *worker, struct pl_bytes request,
+                                      pl_demangler *demangle)
 {
-    PL_CLEANUP(disassembler_deinit) struct disassembler disassembler = {0};
+    PL_CLEANUP(disassembler_deinit) struct disassembler disassembler = {.demangle = demangle};
     PL_TRY(pl_capstone_open(&disassembler.capstone));
     for (struct pl_cursor cursor = pl_cursor_of(request); pl_cursor_left(&cursor);) {
         disassembler.reply.size = 0;

@@ -14,8 +14,11 @@ enum {
     PL_CODE_MAX_SIZE = 2 << 20, /* of one symbol */
 };
 
-/* The frame sizes of all symbols, each as: function id (ULEB), bytes (ULEB), kind, origin. */
-#define PL_CODE_FRAME_SIZES_KEY (PL_NONE - 1)
+/* The frame sizes of an image's symbols: function id (ULEB), bytes (ULEB), kind, origin. */
+static inline uint32_t pl_frame_sizes_key(uint32_t image)
+{
+    return PL_NONE - 1 - image;
+}
 
 void pl_frame_sizes_add(struct pl_buffer *stored, uint32_t symbol, struct pl_frame_size size);
 /* Those of another version, or after damage, read as absent. */

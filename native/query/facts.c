@@ -6,12 +6,13 @@
 #include "code/stored.h"
 #include "query/place.h"
 
-static struct pl_error *load_frame_sizes(const struct pl_reader *reader, struct pl_facts *facts)
+static struct pl_error *load_frame_sizes(const struct pl_reader *reader, uint32_t image,
+                                         struct pl_facts *facts)
 {
-    if (!pl_reader_has_attachment(reader, PL_ATTACHMENT_CODE, PL_CODE_FRAME_SIZES_KEY))
+    if (!pl_reader_has_attachment(reader, PL_ATTACHMENT_CODE, pl_frame_sizes_key(image)))
         return NULL;
     PL_AUTO_BUFFER struct pl_buffer stored = {0};
-    PL_TRY(pl_reader_attachment(reader, PL_ATTACHMENT_CODE, PL_CODE_FRAME_SIZES_KEY, &stored));
+    PL_TRY(pl_reader_attachment(reader, PL_ATTACHMENT_CODE, pl_frame_sizes_key(image), &stored));
     struct pl_cursor cursor = pl_frame_sizes_open(pl_buffer_bytes(&stored));
     uint32_t symbol;
     struct pl_frame_size size;
@@ -75,7 +76,8 @@ static struct pl_error *build_facts(void *context, struct pl_cached *cached)
         const struct pl_report_location *location = &model->locations.items[id];
         facts->functions[location->function].is_inlined |= location->caller != PL_NONE;
     }
-    PL_TRY(load_frame_sizes(request->report->reader, facts));
+    for (uint32_t image = 0; image < model->images.count; image++)
+        PL_TRY(load_frame_sizes(request->report->reader, image, facts));
     PL_TRY(join_symbols(request, facts));
     cached->value = facts;
     cached->bytes = model->functions.count * sizeof *facts->functions;

@@ -8,6 +8,7 @@
 #include "cli/selection.h"
 #include "cli/view_list.h"
 #include "code/disassembly.h"
+#include "image/demangle.h"
 #include "query/table.h"
 
 enum {
@@ -280,6 +281,11 @@ static struct pl_error *run_report(const struct pl_arguments *arguments)
                                               : pl_selection_warn(run.report, &run.selection);
 }
 
+static struct pl_error *serve_disassembly(struct pl_worker *worker, struct pl_bytes request)
+{
+    return pl_disassembly_serve(worker, request, pl_demangle);
+}
+
 const struct pl_command pl_command_report = {
     .name = "report",
     .summary = "Print a view of a capture, a perf.data or a report",
@@ -288,5 +294,5 @@ const struct pl_command pl_command_report = {
         (const struct pl_option *const[]){OPTIONS, pl_output_option_list, pl_selection_option_list,
                                           pl_analysis_option_list, NULL},
     .run = run_report,
-    .serve = pl_disassembly_serve,
+    .serve = serve_disassembly,
 };

@@ -60,7 +60,7 @@ static struct pl_error *explain_missing_code(const struct pl_request *request)
 {
     const struct pl_report_image *image = pl_function_image(request->model, request->function);
     const char *remedy = "the report keeps the code of the functions with samples of their own, "
-                         "and of their costlier callers";
+                         "and of as many callers as fit";
     if (request->report->reader->stage < PL_STAGE_COMPLETE)
         remedy = "wait for the analysis to finish";
     else if (*image->remedy &&

@@ -173,7 +173,7 @@ struct pl_report *sketch_report(struct sketch *sketch)
         return sketch->report;
     sketch->model.info.end_ns = SKETCH_START_NS + sketch->time_ns;
     if (sketch->frame_sizes.size)
-        assert_ok(pl_writer_attach(sketch->writer, PL_ATTACHMENT_CODE, PL_CODE_FRAME_SIZES_KEY,
+        assert_ok(pl_writer_attach(sketch->writer, PL_ATTACHMENT_CODE, pl_frame_sizes_key(APP),
                                    pl_buffer_bytes(&sketch->frame_sizes)));
     assert_ok(pl_writer_commit(sketch->writer, &sketch->model, PL_STAGE_COMPLETE));
     assert_ok(pl_report_open(sketch_path(sketch, "sketch.plr"), &sketch->report));
