@@ -1,0 +1,42 @@
+package org.pathline.core;
+
+import java.nio.file.Path;
+
+/** Which recording to analyse, and with which images. jni/tasks.c reads the fields by name. */
+public final class AnalysisRequest {
+    private final String input;
+    private final String output;
+    private String[] images;
+    private String sysroot;
+    private String kallsyms;
+
+    /** The report must not exist yet. */
+    public AnalysisRequest(Path recording, Path report) {
+        this.input = recording.toString();
+        this.output = report.toString();
+    }
+
+    public Path input() {
+        return Path.of(input);
+    }
+
+    public Path output() {
+        return Path.of(output);
+    }
+
+    /** ELF files, or trees to search for them. */
+    public AnalysisRequest images(String... paths) {
+        images = paths.clone();
+        return this;
+    }
+
+    public AnalysisRequest sysroot(String folder) {
+        sysroot = folder.isEmpty() ? null : folder;
+        return this;
+    }
+
+    public AnalysisRequest kallsyms(String file) {
+        kallsyms = file.isEmpty() ? null : file;
+        return this;
+    }
+}

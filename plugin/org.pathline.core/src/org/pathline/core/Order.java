@@ -1,0 +1,5 @@
+package org.pathline.core;
+
+/** How to sort a table. */
+public record Order(String column, boolean descending) {
+}

@@ -1,0 +1,38 @@
+package org.pathline.core;
+
+import java.nio.file.Path;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+import org.pathline.core.internal.Handle;
+import org.pathline.core.internal.Native;
+
+/** An open .plr. Any number of threads may query it at once. */
+public final class Report implements AutoCloseable {
+    private final Handle handle;
+    private final Queue<Cancellation> running = new ConcurrentLinkedQueue<>();
+
+    public Report(Path path) throws PathlineException {
+        handle = new Handle(Native.get().openReport(path.toString()));
+    }
+
+    public Table query(Query query, Cancellation cancellation) throws PathlineException {
+        Native library = Native.get();
+        Handle token = cancellation.attach();
+        running.add(cancellation);
+        try {
+            return Table.take(library.runQuery(handle.value(), query, library.program(), token.value()),
+                    query.order());
+        } finally {
+            running.remove(cancellation);
+            cancellation.detach(token);
+        }
+    }
+
+    /** Cancels the queries under way. The last of them frees the report. */
+    @Override
+    public void close() {
+        handle.close();
+        running.forEach(Cancellation::request);
+    }
+}

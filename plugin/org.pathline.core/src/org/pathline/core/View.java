@@ -1,0 +1,8 @@
+package org.pathline.core;
+
+/** In the order of enum pl_view. docs/views.md lists the columns of each. */
+public enum View {
+    SUMMARY, FUNCTIONS, CALL_PATHS, LINES, IMAGES, WARNINGS, FILE_LINES, INFO, THREADS, CORES, CALLERS, CALLEES,
+    SOURCE, INSTRUCTIONS, CALL_GRAPH, CALL_GRAPH_BOXES, STACK, THREAD_STACKS, DEEPEST_PATHS, FLAME_GRAPH, FILES,
+    TRUNCATIONS, COUNTERS, TIMELINE
+}
