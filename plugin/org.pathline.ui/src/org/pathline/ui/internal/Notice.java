@@ -1,0 +1,82 @@
+package org.pathline.ui.internal;
+
+import org.eclipse.jface.resource.JFaceResources;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Point;
+import org.eclipse.swt.graphics.Rectangle;
+import org.eclipse.swt.graphics.TextLayout;
+import org.eclipse.swt.graphics.TextStyle;
+import org.eclipse.swt.layout.GridData;
+import org.eclipse.swt.widgets.Composite;
+
+/** A warning across the width of a GridLayout, with a link to its remedy. Without text it takes no room. */
+public final class Notice extends Surface {
+    private static final int PADDING = 7;
+    private static final int TEXT_LEFT = 34;
+
+    private final TextLayout layout = new TextLayout(getDisplay());
+    private final GridData placement = new GridData(SWT.FILL, SWT.TOP, true, false);
+    private int linkStart;
+    private Runnable remedy;
+
+    public Notice(Composite parent) {
+        super(parent, SWT.NONE);
+        placement.widthHint = 1;
+        setLayoutData(placement);
+        layout.setFont(JFaceResources.getDefaultFont());
+        addListener(SWT.Dispose, event -> layout.dispose());
+        addListener(SWT.MouseUp, event -> follow(event.button == 1));
+        onKey(key -> follow(isEnter(key) || key.character == ' '));
+        clear();
+    }
+
+    public void clear() {
+        show("", "", null);
+    }
+
+    public void show(String text, String link, Runnable onLink) {
+        linkStart = text.length() + 2;
+        remedy = onLink;
+        layout.setText(link.isEmpty() ? text : text + "  " + link.replace(' ', '\u00a0'));
+        placement.exclude = text.isEmpty();
+        setVisible(!text.isEmpty());
+        showCursor(onLink == null ? SWT.CURSOR_ARROW : SWT.CURSOR_HAND);
+        getParent().layout(true);
+        redraw();
+    }
+
+    private boolean follow(boolean isAsked) {
+        if (isAsked && remedy != null) {
+            remedy.run();
+        }
+        return isAsked;
+    }
+
+    @Override
+    public String spoken() {
+        return layout.getText();
+    }
+
+    @Override
+    public Point computeSize(int widthHint, int heightHint, boolean changed) {
+        layout.setWidth(Math.max(200, getParent().getClientArea().width - TEXT_LEFT - PADDING));
+        return new Point(Math.max(1, widthHint), layout.getBounds().height + 2 * PADDING);
+    }
+
+    @Override
+    protected void paint(GC gc, Palette palette) {
+        Rectangle area = getClientArea();
+        Drawing.fill(gc, palette.tint(palette.warm(), 0.2), area);
+        Drawing.fill(gc, palette.tint(palette.warm(), 0.55), new Rectangle(0, 0, area.width, 1));
+        gc.drawImage(Icon.WARNING.image(), 10, PADDING + (layout.getLineBounds(0).height - 16) / 2);
+        TextStyle link = new TextStyle(null, palette.accent(), null);
+        link.underline = true;
+        link.borderStyle = isFocusControl() ? SWT.BORDER_DOT : SWT.NONE;
+        if (linkStart < layout.getText().length()) {
+            layout.setStyle(link, linkStart, layout.getText().length() - 1);
+        }
+        gc.setForeground(palette.text());
+        layout.draw(gc, TEXT_LEFT, PADDING);
+    }
+}

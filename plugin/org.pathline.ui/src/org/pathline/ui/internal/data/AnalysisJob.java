@@ -1,0 +1,58 @@
+package org.pathline.ui.internal.data;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+import org.pathline.core.AnalysisRequest;
+import org.pathline.core.Catalog;
+import org.pathline.core.PathlineException;
+import org.pathline.core.Task;
+import org.pathline.core.TaskEvent;
+import org.pathline.ui.internal.Formats;
+import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.editor.ReportEditor;
+
+/** Analyses a recording, and opens its report as soon as that has names. */
+public final class AnalysisJob extends TaskJob {
+    private final AnalysisRequest request;
+    private boolean isShown;
+
+    AnalysisJob(AnalysisRequest request) {
+        super(Messages.get("analysis.job", Catalog.stem(request.input())), Messages.get("analysis.failed"));
+        this.request = request;
+    }
+
+    /** With the default options, into the workspace's folder of captures. */
+    public static void analyze(Path recording) {
+        new AnalysisJob(new AnalysisRequest(recording, Catalog.freeReport(Captures.folder(), recording))).start();
+    }
+
+    @Override
+    protected Task startTask() throws PathlineException, IOException {
+        Files.createDirectories(request.output().getParent());
+        return Task.start(request);
+    }
+
+    @Override
+    protected void reached(TaskEvent.Kind stage) {
+        if (isShown) {
+            ReportEditor.showing(request.output()).forEach(ReportEditor::reload);
+        } else {
+            isShown = true;
+            Captures.open(request.output());
+        }
+    }
+
+    @Override
+    protected void failed() {
+        if (!Files.exists(request.output())) {
+            Captures.closeEditors(request.output());
+        }
+    }
+
+    @Override
+    protected String describe(TaskEvent event) {
+        return Formats.join(event.text(), Formats.printable(event.detail()));
+    }
+}

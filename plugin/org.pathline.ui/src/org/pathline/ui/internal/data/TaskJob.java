@@ -1,0 +1,146 @@
+package org.pathline.ui.internal.data;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.core.runtime.IStatus;
+import org.eclipse.core.runtime.ListenerList;
+import org.eclipse.core.runtime.Status;
+import org.eclipse.core.runtime.SubMonitor;
+import org.eclipse.core.runtime.jobs.IJobChangeEvent;
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.core.runtime.jobs.JobChangeAdapter;
+import org.pathline.core.PathlineException;
+import org.pathline.core.Task;
+import org.pathline.core.TaskEvent;
+import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.Messages;
+
+/** Runs a capture or an analysis to its end, and passes on what it says. Cancelling the job discards the result. */
+public abstract class TaskJob extends Job {
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final int TICKS = 1000;
+    private static final Set<TaskJob> RUNNING = new CopyOnWriteArraySet<>();
+    private static final ListenerList<Runnable> LISTENERS = new ListenerList<>();
+
+    private final String failureTitle;
+    private volatile boolean isStopWanted;
+    private volatile TaskEvent progress;
+
+    protected TaskJob(String name, String failureTitle) {
+        super(name);
+        this.failureTitle = failureTitle;
+    }
+
+    public static List<TaskJob> running() {
+        return List.copyOf(RUNNING);
+    }
+
+    /** They hear, on the user interface's thread, when a job starts, makes progress or ends. */
+    public static ListenerList<Runnable> listeners() {
+        return LISTENERS;
+    }
+
+    /** Captures are kept. */
+    public static void stopAll() {
+        RUNNING.forEach(TaskJob::stop);
+    }
+
+    protected abstract Task startTask() throws PathlineException, IOException;
+
+    /** For the events READABLE and FINISHED. Runs on the user interface's thread. */
+    protected abstract void reached(TaskEvent.Kind stage);
+
+    /** One line about the latest progress. */
+    protected abstract String describe(TaskEvent event);
+
+    /** The task has failed or was cancelled. Runs on the user interface's thread. */
+    protected abstract void failed();
+
+    public final void start() {
+        RUNNING.add(this);
+        addJobChangeListener(new JobChangeAdapter() {
+            @Override
+            public void done(IJobChangeEvent event) {
+                RUNNING.remove(TaskJob.this);
+                announce();
+            }
+        });
+        schedule();
+        announce();
+    }
+
+    /** Ends a capture and keeps it. An analysis is cancelled. */
+    public final void stop() {
+        isStopWanted = true;
+    }
+
+    public final String status() {
+        TaskEvent latest = progress;
+        return latest == null ? Messages.get("job.starting") : describe(latest);
+    }
+
+    @Override
+    public final boolean belongsTo(Object family) {
+        return family == Activator.JOB_FAMILY;
+    }
+
+    @Override
+    protected final IStatus run(IProgressMonitor monitor) {
+        SubMonitor meter = SubMonitor.convert(monitor, TICKS);
+        try (Task task = startTask()) {
+            follow(task, meter);
+            return Status.OK_STATUS;
+        } catch (PathlineException e) {
+            Errors.show(failureTitle, e);
+        } catch (IOException e) {
+            Errors.show(failureTitle, Messages.get("job.noFolder", e), Messages.get("job.noFolder.remedy"));
+        }
+        Activator.later(this::failed);
+        return Status.CANCEL_STATUS;
+    }
+
+    private void follow(Task task, SubMonitor meter) throws PathlineException {
+        boolean isStopping = false;
+        TaskEvent.Kind kind = TaskEvent.Kind.QUIET;
+        while (kind != TaskEvent.Kind.FINISHED) {
+            if (meter.isCanceled()) {
+                task.cancel();
+            } else if (isStopWanted && !isStopping) {
+                isStopping = true;
+                task.stop();
+            }
+            TaskEvent event = task.poll(POLL);
+            kind = event.kind();
+            switch (kind) {
+                case PROGRESS -> advance(event, meter);
+                case OUTPUT -> Output.print(event.text());
+                case WARNING -> Output.warn(Errors.describe(event.text(), event.detail(), " "));
+                case READABLE, FINISHED -> Activator.later(() -> reached(event.kind()));
+                default -> {
+                }
+            }
+        }
+    }
+
+    private void advance(TaskEvent event, SubMonitor meter) {
+        TaskEvent before = progress;
+        progress = event;
+        meter.subTask(describe(event));
+        // Stages start again from nothing, so each takes a part of what remains of the bar.
+        boolean isSameStage = before != null && before.text().equals(event.text());
+        if (isSameStage && event.total() > 0 && event.done() > before.done()) {
+            meter.setWorkRemaining(TICKS).worked((int) (TICKS * (event.done() - before.done()) / event.total()));
+        }
+        announce();
+    }
+
+    private static void announce() {
+        Activator.later(() -> LISTENERS.forEach(Runnable::run));
+    }
+}

@@ -1,0 +1,147 @@
+package org.pathline.ui.internal.editor;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+import org.eclipse.jface.dialogs.IDialogConstants;
+import org.eclipse.jface.dialogs.MessageDialog;
+import org.eclipse.jface.layout.GridDataFactory;
+import org.eclipse.jface.layout.GridLayoutFactory;
+import org.eclipse.osgi.util.NLS;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Button;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Composite;
+import org.pathline.core.Catalog;
+import org.pathline.core.Row;
+import org.pathline.core.Selection;
+import org.pathline.core.Table;
+import org.pathline.core.View;
+import org.pathline.ui.internal.Caption;
+import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.Formats;
+import org.pathline.ui.internal.Icon;
+import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Notice;
+import org.pathline.ui.internal.data.AnalyzeDialog;
+import org.pathline.ui.internal.report.Loader;
+import org.pathline.ui.internal.report.Session;
+
+/** The top of the editor: what was recorded, the controls for the shared selection, and the warnings. */
+final class Overview {
+    private final Session session;
+    private final Caption title;
+    private final Combo source;
+    private final Button scope;
+    private final Notice banner;
+    private final Loader loader;
+    private final Loader choices;
+    private Path recording;
+
+    private record Facts(Row info, Table sources, Table warnings) {
+    }
+
+    Overview(Composite parent, Session session) {
+        this.session = session;
+        Composite row = new Composite(parent, SWT.NONE);
+        GridLayoutFactory.fillDefaults().numColumns(3).extendedMargins(0, 6, 5, 1).applyTo(row);
+        GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
+        title = new Caption(row, false);
+        title.show(Catalog.stem(session.path()), "");
+        source = new Combo(row, SWT.READ_ONLY);
+        source.setToolTipText(Messages.get("editor.source"));
+        source.addListener(SWT.Selection, event -> session.select(session.selection().withSource(source.getText())));
+        scope = new Button(row, SWT.PUSH);
+        scope.setImage(Icon.THREAD.image());
+        scope.setText(describe(session.selection()));
+        scope.setToolTipText(Messages.get("editor.scope"));
+        scope.addListener(SWT.Selection, event -> chooseSelection());
+        banner = new Notice(parent);
+        loader = session.loader(row, error -> banner.show(Errors.describe(error), "", null));
+        choices = session.loader(row, error -> Errors.show(Messages.get("selection.title"), error));
+    }
+
+    void load() {
+        loader.load(
+                queries -> new Facts(queries.run(View.INFO).get(0), queries.run(View.SUMMARY),
+                        queries.run(View.WARNINGS)),
+                this::show);
+    }
+
+    void chooseSelection() {
+        if (!session.isOpen()) {
+            return;
+        }
+        choices.load(queries -> List.of(queries.run(View.THREADS), queries.run(View.CORES), queries.run(View.INFO)),
+                tables -> new SelectionDialog(scope.getShell(), session, tables.get(0), tables.get(1),
+                        tables.get(2).get(0).real("duration")).open());
+    }
+
+    void analyzeAgain() {
+        if (recording != null) {
+            AnalyzeDialog.open(scope.getShell(), recording, session.path());
+        }
+    }
+
+    private void show(Facts facts) {
+        Row info = facts.info();
+        recording = Path.of(info.text("input"));
+        Optional<Row> chosen = facts.sources().find(row -> row.flag("is_selected"));
+        title.show(Catalog.stem(session.path()), Formats.join(Formats.cell(info, "duration"),
+                chosen.map(row -> Messages.get("format.samples", Formats.cell(row, "samples"))).orElse(""),
+                Messages.get("editor.machine", Formats.cell(info, "arch"), Formats.cell(info, "cores")),
+                info.flag("has_lines") ? "" : Messages.get("editor.partial")));
+        title.setToolTipText(Formats.withoutMnemonics(
+                Formats.join(Formats.cell(info, "command"), Formats.cell(info, "host"), Formats.cell(info, "kernel"))));
+        source.setItems(facts.sources().stream().map(row -> row.text("source")).toArray(String[]::new));
+        chosen.ifPresent(row -> source.select(row.index()));
+        scope.setText(describe(session.selection()));
+        scope.getParent().layout();
+        showWarnings(facts.warnings());
+    }
+
+    /** The worst one stands in the banner, which leads to its remedy. */
+    private void showWarnings(Table warnings) {
+        Optional<Row> worst = warnings.find(row -> row.flag("is_severe")).or(() -> warnings.stream().findFirst());
+        if (worst.isEmpty()) {
+            banner.clear();
+            return;
+        }
+        boolean needsImages = worst.get().flag("needs_images");
+        String all = warnings.stream().map(row -> Errors.describe(row.text("text"), row.text("remedy"), "\n"))
+                .collect(Collectors.joining("\n\n"));
+        String more = warnings.size() > 1 ? " " + Messages.get("banner.more", warnings.size()) : "";
+        banner.show(Errors.sentence(Formats.cell(worst.get(), "text")) + more,
+                needsImages ? Messages.get("banner.images") : Messages.get("banner.details"), () -> {
+                    if (needsImages && warnings.size() == 1
+                            || MessageDialog.open(MessageDialog.WARNING, scope.getShell(),
+                                    Messages.get("banner.title"), Formats.withoutMnemonics(all), SWT.NONE,
+                                    IDialogConstants.CLOSE_LABEL, Messages.get("editor.analyze")) == 1) {
+                        analyzeAgain();
+                    }
+                });
+    }
+
+    private static String describe(Selection selection) {
+        List<String> parts = new ArrayList<>();
+        describe(selection.processes(), Messages.get("scope.process", "{0}"), Messages.get("scope.processes", "{0}"),
+                parts);
+        describe(selection.threads(), Messages.get("scope.thread", "{0}"), Messages.get("scope.threads", "{0}"), parts);
+        describe(selection.cores(), Messages.get("scope.core", "{0}"), Messages.get("scope.cores", "{0}"), parts);
+        if (selection.hasRange()) {
+            String from = Formats.seconds(selection.fromNs() / 1e9);
+            parts.add(selection.toNs() == 0 ? Messages.get("scope.from", from)
+                    : Messages.get("scope.range", from, Formats.seconds(selection.toNs() / 1e9)));
+        }
+        return parts.isEmpty() ? Messages.get("scope.all") : String.join(", ", parts);
+    }
+
+    private static void describe(List<Integer> ids, String one, String many, List<String> parts) {
+        if (!ids.isEmpty()) {
+            parts.add(ids.size() == 1 ? NLS.bind(one, ids.get(0)) : NLS.bind(many, ids.size()));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package org.pathline.ui.internal.panes;
+
+import java.util.function.BiFunction;
+
+import org.eclipse.swt.widgets.Composite;
+import org.pathline.ui.internal.Icon;
+import org.pathline.ui.internal.Messages;
+
+/** The tabs of the report editor, in their order. A new pane needs a line here, and a command in plugin.xml. */
+public enum PaneKind {
+    CALL_PATHS(Messages.get("pane.callPaths"), Icon.CALL_PATHS, CallPathsPane::new),
+    FUNCTIONS(Messages.get("pane.functions"), Icon.FUNCTIONS, FunctionsPane::new),
+    CODE(Messages.get("pane.code"), Icon.CODE, CodePane::new),
+    CALL_GRAPH(Messages.get("pane.callGraph"), Icon.CALL_GRAPH, CallGraphPane::new),
+    STACK(Messages.get("pane.stack"), Icon.STACK, StackPane::new),
+    FLAME_GRAPH(Messages.get("pane.flameGraph"), Icon.FLAME_GRAPH, FlameGraphPane::new);
+
+    private final String title;
+    private final Icon icon;
+    private final BiFunction<Composite, PaneSite, Pane> factory;
+
+    PaneKind(String title, Icon icon, BiFunction<Composite, PaneSite, Pane> factory) {
+        this.title = title;
+        this.icon = icon;
+        this.factory = factory;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public Icon icon() {
+        return icon;
+    }
+
+    public Pane create(Composite parent, PaneSite site) {
+        return factory.apply(parent, site);
+    }
+}

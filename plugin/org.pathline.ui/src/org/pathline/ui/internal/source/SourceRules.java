@@ -1,0 +1,78 @@
+package org.pathline.ui.internal.source;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import org.eclipse.core.resources.IProject;
+import org.eclipse.core.resources.IResource;
+import org.eclipse.core.resources.ResourcesPlugin;
+import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.ListenerList;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.FileDialog;
+import org.eclipse.swt.widgets.Shell;
+import org.pathline.core.SourceRule;
+import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.Formats;
+import org.pathline.ui.internal.Messages;
+
+/** Where to look for source files that are not where they were compiled. The rules last with the workspace. */
+public final class SourceRules {
+    private static final ListenerList<Runnable> LISTENERS = new ListenerList<>();
+    private static final String SECTION = "sources";
+
+    private SourceRules() {
+    }
+
+    public static ListenerList<Runnable> listeners() {
+        return LISTENERS;
+    }
+
+    /** The user's own, newest first. */
+    public static List<SourceRule> saved() {
+        String[] from = Activator.settings(SECTION).getArray("from");
+        String[] to = Activator.settings(SECTION).getArray("to");
+        int count = from == null || to == null ? 0 : Math.min(from.length, to.length);
+        return IntStream.range(0, count).mapToObj(index -> new SourceRule(from[index], to[index])).toList();
+    }
+
+    public static void save(List<SourceRule> rules) {
+        Activator.settings(SECTION).put("from", rules.stream().map(SourceRule::from).toArray(String[]::new));
+        Activator.settings(SECTION).put("to", rules.stream().map(SourceRule::to).toArray(String[]::new));
+        LISTENERS.forEach(Runnable::run);
+    }
+
+    /** The user's rules, and then the workspace's projects. */
+    public static List<SourceRule> effective() {
+        List<SourceRule> rules = new ArrayList<>();
+        saved().forEach(rule -> rules.add(rule.from().isEmpty() ? new SourceRule(null, rule.to()) : rule));
+        for (IProject project : ResourcesPlugin.getWorkspace().getRoot().getProjects()) {
+            List<IResource> folders = new ArrayList<>(List.of(project));
+            try {
+                Arrays.stream(project.members()).filter(IResource::isLinked).forEach(folders::add);
+            } catch (CoreException closed) {
+                continue;
+            }
+            folders.stream().map(IResource::getLocation).filter(Objects::nonNull)
+                    .forEach(folder -> rules.add(new SourceRule(null, folder.toOSString())));
+        }
+        return rules;
+    }
+
+    /** Asks where a file is now. The rule that this makes finds its relatives too. Tells whether there is one. */
+    public static boolean locate(Shell shell, String compiledPath) {
+        FileDialog dialog = new FileDialog(shell, SWT.OPEN);
+        dialog.setText(Messages.get("sources.locate.title", Formats.fileName(compiledPath)));
+        dialog.setFilterExtensions(new String[]{Formats.fileName(compiledPath), "*"});
+        String found = dialog.open();
+        if (found != null) {
+            save(Stream.concat(Stream.of(new SourceRule(compiledPath, found)),
+                    saved().stream().filter(rule -> !rule.from().equals(compiledPath))).toList());
+        }
+        return found != null;
+    }
+}

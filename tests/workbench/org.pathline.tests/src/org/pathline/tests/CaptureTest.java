@@ -1,0 +1,148 @@
+package org.pathline.tests;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+import org.eclipse.core.runtime.jobs.Job;
+import org.eclipse.swt.custom.StyledText;
+import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Image;
+import org.eclipse.swt.graphics.ImageData;
+import org.eclipse.swt.graphics.RGB;
+import org.eclipse.swt.widgets.Canvas;
+import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Control;
+import org.eclipse.swt.widgets.Shell;
+import org.eclipse.swt.widgets.Text;
+import org.eclipse.ui.console.ConsolePlugin;
+import org.eclipse.ui.console.TextConsole;
+import org.junit.Assume;
+import org.junit.Before;
+import org.junit.Test;
+import org.pathline.core.CaptureRequest;
+import org.pathline.core.Catalog;
+import org.pathline.ui.internal.Caption;
+import org.pathline.ui.internal.data.Captures;
+import org.pathline.ui.internal.data.TaskJob;
+import org.pathline.ui.internal.editor.ReportEditor;
+import org.pathline.ui.internal.grid.Grid;
+import org.pathline.ui.internal.source.HeatColumn;
+
+/** From the start button to the source line, on a real capture. */
+public class CaptureTest extends WorkbenchTest {
+    @Before
+    public void needSampling() throws IOException {
+        int paranoia = Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/kernel/perf_event_paranoid")).get(0));
+        Assume.assumeTrue("This user may not sample", paranoia <= 2 || System.getProperty("user.name").equals("root"));
+    }
+
+    @Test
+    public void startButtonLeadsToTheHottestLine() throws IOException {
+        findDemoSources();
+        startCapture('"' + Programs.DEMO.toString() + "\" 150");
+        Grid functions = grid("functions");
+        Ui.settle();
+        Path report = Ui.get(() -> ((ReportEditor) Ui.page().getActiveEditor()).session().path());
+        assertEquals(Programs.report(report, "--view functions", "function", "self", "total"),
+                shown(functions, "function", "self", "total"));
+        assertEquals("median", shown(functions, "function").get(0));
+        TextConsole console = (TextConsole) ConsolePlugin.getDefault().getConsoleManager().getConsoles()[0];
+        Ui.awaitTrue("the demo's output", () -> console.getDocument().get().contains("150 frames"));
+
+        clickCell(functions, "function", "median", 1, 2);
+        int line = awaitSource("denoise.c");
+        String[] hottest = Programs.report(report, "--view lines", "function", "line", "self_percent").stream()
+                .filter(row -> row.startsWith("median ")).findFirst().orElseThrow().split(" ");
+        assertEquals(Integer.parseInt(hottest[1]), line);
+        String text = Files.readAllLines(Programs.ROOT.resolve("demo/denoise.c")).get(line - 1);
+        assertTrue(text, text.contains("place") || text.contains("sorted"));
+
+        Canvas ruler = Ui.find(Ui.window(), Canvas.class, canvas -> canvas.getData(HeatColumn.class.getName()) != null);
+        HeatColumn heat = Ui.get(() -> (HeatColumn) ruler.getData(HeatColumn.class.getName()));
+        assertEquals(Double.parseDouble(hottest[2]),
+                Double.parseDouble(Ui.get(() -> heat.computeText(line - 1)).replace("%", "")), 0.06);
+        assertEquals("", Ui.get(() -> heat.computeText(0)));
+        StyledText source = Ui.find(Ui.window(), StyledText.class, each -> each.getText().contains("median filter"));
+        Ui.await(() -> pixel(ruler, 1, source.getLinePixel(line - 1) + 4), color -> color.red > color.blue + 60,
+                "a hot colour");
+
+        Ui.run(() -> ReportEditor.showing(report).forEach(editor -> Ui.page().closeEditor(editor, false)));
+        Ui.awaitEqual(0, heat::getWidth);
+        clickEntry(Catalog.stem(report), true, 1, 2);
+        assertEquals("median", shown(grid("functions"), "function").get(0));
+    }
+
+    private static RGB pixel(Control control, int x, int y) {
+        Image image = new Image(control.getDisplay(), 1, 1);
+        GC gc = new GC(control);
+        gc.copyArea(image, x, y);
+        gc.dispose();
+        ImageData data = image.getImageData();
+        image.dispose();
+        return data.palette.getRGB(data.getPixel(0, 0));
+    }
+
+    private static void startEndlessCapture(String name) throws IOException {
+        startCapture(Files.createSymbolicLink(Path.of(name).toAbsolutePath(), Programs.DEMO) + " 100000000");
+        Ui.find(Ui.window(), Caption.class, caption -> caption.spoken().matches("Recording.* [0-9,]{3,} samples.*"));
+    }
+
+    @Test
+    public void stopKeepsTheCaptureAndDeleteRemovesIt() throws IOException {
+        startEndlessCapture("stopped");
+        Ui.clickTool("Stop");
+        assertTrue(shown(grid("functions"), "function").contains("median"));
+        Ui.settle();
+        List<Path> files =
+                List.of(Captures.folder().resolve("stopped-1.plc"), Captures.folder().resolve("stopped-1.plr"));
+        assertTrue(files.stream().allMatch(Files::exists));
+
+        clickEntry("stopped-1", false, 1, 1);
+        Ui.press("Delete");
+        Ui.close(Ui.dialog("Delete"), "OK");
+        Ui.awaitTrue("the files to go", () -> files.stream().noneMatch(Files::exists));
+        assertNull(Ui.get(() -> Ui.page().getActiveEditor()));
+    }
+
+    @Test
+    public void cancellingDiscardsTheCapture() throws IOException {
+        startEndlessCapture("cancelled");
+        TaskJob.running().forEach(Job::cancel);
+        awaitText("Type a command");
+        Ui.settle();
+        assertFalse(Files.exists(Captures.folder().resolve("cancelled-1.plc")));
+        assertNull(Ui.get(() -> Ui.page().getActiveEditor()));
+        assertEquals(0, ProcessHandle.current().descendants().count());
+    }
+
+    @Test
+    public void optionsAttachToAProcessForATime() throws IOException {
+        Process demo = new ProcessBuilder(Programs.DEMO.toString(), "100000000").start();
+        try {
+            chooseOptions(CaptureRequest.Scope.PROCESSES, "0,5");
+            startCapture(Long.toString(demo.pid()));
+            assertTrue(shown(grid("functions"), "function").contains("median"));
+            assertTrue(demo.isAlive());
+            Ui.settle();
+        } finally {
+            demo.destroy();
+            demo.onExit().join();
+            chooseOptions(CaptureRequest.Scope.COMMAND, "0");
+        }
+    }
+
+    private static void chooseOptions(CaptureRequest.Scope scope, String duration) {
+        Ui.clickTool("Capture Options");
+        Shell dialog = Ui.dialog("Capture Options");
+        Ui.run(() -> Ui.all(dialog, Combo.class).get(0).select(scope.ordinal()));
+        Ui.type(Ui.find(dialog, Text.class, text -> text.getMessage().startsWith("Seconds")), duration);
+        Ui.close(dialog, "OK");
+    }
+}
