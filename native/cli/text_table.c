@@ -37,6 +37,7 @@ struct printer {
     bool is_styled;
     PL_VECTOR(struct field) fields;
     struct pl_buffer cell;
+    size_t tail_size; /* the ASCII end of the cell that stays when the cell is cut */
 };
 
 static void printer_deinit(struct printer *printer)
@@ -115,6 +116,7 @@ static void format_function(struct printer *printer, uint32_t row, uint32_t colu
         pl_buffer_print(cell, "%lld: ", (long long)depth);
     const char *kind = pl_table_text(table, row, pl_table_find_column(table, "kind"));
     pl_put_cell(cell, table, row, column);
+    size_t name_end = cell->size;
     if (pl_equals(kind, "process") || pl_equals(kind, "thread")) {
         const char *id = pl_equals(kind, "process") ? "pid" : "tid";
         if (pl_table_find_column(table, id) != PL_NO_ID)
@@ -122,14 +124,17 @@ static void format_function(struct printer *printer, uint32_t row, uint32_t colu
     } else if (integer_named(table, row, "is_inlined")) {
         pl_buffer_print(cell, " (inlined)");
     }
+    printer->tail_size = cell->size - name_end;
 }
 
 static void format_location(struct printer *printer, uint32_t row, uint32_t column)
 {
     int64_t line = pl_table_integer(printer->table, row, column + 1);
     pl_put_plain_text(&printer->cell, pl_path_name(pl_table_text(printer->table, row, column)));
+    size_t name_end = printer->cell.size;
     if (line > 0)
         pl_buffer_print(&printer->cell, ":%lld", (long long)line);
+    printer->tail_size = printer->cell.size - name_end;
 }
 
 static void format_cell(struct printer *printer, uint32_t row, uint32_t column)
@@ -151,9 +156,11 @@ static void format_cell(struct printer *printer, uint32_t row, uint32_t column)
 /* Row PL_NO_ID is the headings. The text is valid until the next call. */
 static const char *format_field(struct printer *printer, const struct field *field, uint32_t row)
 {
-    printer->cell.size = 0;
+    printer->cell.size = printer->tail_size = 0;
     if (row == PL_NO_ID && field->kind == FIELD_LOCATION)
-        return "Location";
+        return pl_equals(pl_table_column_name(printer->table, field->column), "hot_file")
+                   ? "Hottest line"
+                   : "Location";
     if (row == PL_NO_ID && field->kind == FIELD_BAR)
         return "";
     if (row == PL_NO_ID)
@@ -234,13 +241,20 @@ static void print_row(struct printer *printer, uint32_t row)
         size_t length = strlen(text);
         size_t width = text_width(text);
         bool is_cut = printer->terminal_width && width > field->width;
-        if (is_cut)
-            length = pl_text_fit(text, field->width - 1, &width);
-        size_t padding = field->width > width + is_cut ? field->width - width - is_cut : 0;
+        size_t tail_size =
+            is_cut && printer->tail_size < field->width / 2 && printer->tail_size < length
+                ? printer->tail_size
+                : 0;
+        const char *tail = text + length - tail_size;
+        if (is_cut) {
+            length = pl_text_fit(text, field->width - 1 - tail_size, &width);
+            width += 1 + tail_size;
+        }
+        size_t padding = field->width > width ? field->width - width : 0;
         blanks += field->is_left_aligned ? 0 : padding;
         if (*text) {
-            pl_buffer_print(printer->output, "%*s%.*s%s", (int)blanks, "", (int)length, text,
-                            is_cut ? ellipsis : "");
+            pl_buffer_print(printer->output, "%*s%.*s%s%s", (int)blanks, "", (int)length, text,
+                            is_cut ? ellipsis : "", tail);
             blanks = 0;
         }
         blanks += GAP + (field->is_left_aligned ? padding : 0);

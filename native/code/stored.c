@@ -33,7 +33,6 @@ bool pl_frame_sizes_next(struct pl_cursor *cursor, uint32_t *symbol, struct pl_f
 void pl_symbol_code_deinit(struct pl_symbol_code *symbol)
 {
     pl_vector_deinit(&symbol->spans);
-    pl_vector_deinit(&symbol->files);
     pl_vector_deinit(&symbol->lines);
     pl_vector_deinit(&symbol->targets);
 }
@@ -53,9 +52,6 @@ void pl_symbol_code_encode(const struct pl_symbol_code *symbol, struct pl_buffer
         pl_buffer_put_uleb(stored, code->spans[index].offset);
         pl_buffer_put_uleb(stored, code->spans[index].kind);
     }
-    pl_buffer_put_uleb(stored, symbol->files.count);
-    for (size_t index = 0; index < symbol->files.count; index++)
-        pl_buffer_put_string(stored, symbol->files.items[index]);
     pl_buffer_put_uleb(stored, symbol->lines.count);
     for (size_t index = 0; index < symbol->lines.count; index++) {
         const struct pl_code_line *line = &symbol->lines.items[index];
@@ -94,17 +90,12 @@ static struct pl_error *decode_spans(struct pl_cursor *cursor, struct pl_symbol_
 
 static struct pl_error *decode_lists(struct pl_cursor *cursor, struct pl_symbol_code *symbol)
 {
-    size_t count = read_count(cursor);
-    for (size_t index = 0; index < count && !cursor->failed; index++)
-        PL_TRY_ALLOC(pl_vector_push(&symbol->files, pl_cursor_string(cursor)));
     struct pl_code_line line = {0};
-    count = read_count(cursor);
+    size_t count = read_count(cursor);
     for (size_t index = 0; index < count && !cursor->failed; index++) {
         line.offset += pl_cursor_uleb(cursor);
         line.file = (uint32_t)pl_cursor_uleb(cursor) - 1;
         line.line = (uint32_t)pl_cursor_uleb(cursor);
-        if (line.file != PL_NONE && line.file >= symbol->files.count)
-            pl_cursor_fail(cursor);
         PL_TRY_ALLOC(pl_vector_push(&symbol->lines, line));
     }
     count = read_count(cursor);

@@ -28,7 +28,7 @@ bool pl_frame_sizes_next(struct pl_cursor *cursor, uint32_t *symbol, struct pl_f
 /* It lasts until the next one starts. */
 struct pl_code_line {
     uint64_t offset;
-    uint32_t file; /* an index of `files`; PL_NONE where no line is known */
+    uint32_t file; /* of the report, but not checked; PL_NONE where no line is known */
     uint32_t line;
 };
 
@@ -42,8 +42,7 @@ struct pl_code_target {
  * not the bytes and texts. */
 struct pl_symbol_code {
     struct pl_machine_code code;
-    PL_VECTOR(struct pl_span) spans; /* `code` points to them */
-    PL_VECTOR(const char *) files;
+    PL_VECTOR(struct pl_span) spans;          /* `code` points to them */
     PL_VECTOR(struct pl_code_line) lines;     /* in order */
     PL_VECTOR(struct pl_code_target) targets; /* in order */
 };

@@ -15,6 +15,7 @@ struct pl_request {
     uint32_t source;   /* the selected data source; PL_NONE if the report has none */
     uint32_t function; /* the query's, as an id of the model, or PL_NONE */
     bool shows_inlines;
+    bool keeps_nameless_runs; /* otherwise consecutive frames of one nameless image are one node */
     struct pl_arena arena;
     PL_VECTOR(struct pl_cache_entry *) held;
 };

@@ -80,6 +80,11 @@ static void note_symbol(const struct builder *builder, struct pl_node *node, uin
 static struct pl_error *descend_frame(struct builder *builder, uint32_t frame, uint32_t *node)
 {
     const struct pl_model *model = builder->request->model;
+    const struct pl_node *caller = &builder->nodes.items[*node];
+    if (caller->kind == PL_NODE_FUNCTION && !builder->request->keeps_nameless_runs &&
+        caller->subject == pl_place_first(model, frame, builder->request->shows_inlines).function &&
+        (model->functions.items[caller->subject].flags & PL_FUNCTION_UNRESOLVED))
+        return NULL;
     builder->functions.count = 0;
     for (struct pl_place place = pl_place_first(model, frame, builder->request->shows_inlines);
          place.function != PL_NONE; place = pl_place_next(model, place))
@@ -207,8 +212,9 @@ struct pl_error *pl_tree_get(struct pl_request *request, bool merges_threads,
 {
     PL_CLEANUP(builder_deinit)
     struct builder builder = {.request = request, .merges_threads = merges_threads};
-    uint64_t variant =
-        pl_pair(request->source, (merges_threads ? 2U : 0U) | (request->shows_inlines ? 1U : 0U));
+    uint64_t variant = pl_pair(request->source, (request->keeps_nameless_runs ? 4U : 0U) |
+                                                    (merges_threads ? 2U : 0U) |
+                                                    (request->shows_inlines ? 1U : 0U));
     const void *value;
     PL_TRY(pl_request_derive(request, PL_DERIVED_TREE, variant, build_tree, &builder, &value));
     *tree = value;

@@ -94,7 +94,7 @@ def test_a_recording_and_its_report_agree_and_nothing_is_left_beside_it(folder, 
 def test_the_table_reads_well(report):
     lines = pathline("report", report, "--limit", "2").stdout.splitlines()
     assert [re.sub(r":\d+", ":N", line) for line in lines] == [
-        "Self %  Self  Total %  Total  Function  Image    Location",
+        "Self %  Self  Total %  Total  Function  Image    Hottest line",
         "59.70%   120   59.70%    120  leaf      program  frames.c:N",
         "29.85%    60   29.85%     60  variadic  program  frames.c:N",
         "2 more; --limit 0 shows all",

@@ -78,15 +78,16 @@ static void folded_lines_are_distinct_and_have_no_stray_separators(void **state)
     struct sketch *sketch = *state;
     sketch_add(sketch, "start;method", 4, .thread = 1);
     sketch_add(sketch, "start;method", 3, .thread = 2);
-    sketch_add(sketch, "main@1>helper@2", 2);
+    sketch_add(sketch, "main@1>helper@2;?;?", 2);
     sketch->model.functions.items[sketch_function(sketch, "method") - 1].name = "La/B;::c\n9 9";
     sketch->model.threads.items[0].name = "";
     PL_AUTO_CLOSE int fd = -1;
     assert_ok(pl_file_create(sketch_path(sketch, "folded"), false, &fd));
     assert_ok(pl_export(sketch_report(sketch), NULL, PL_EXPORT_FOLDED, fd, NULL));
     assert_ok(pl_file_load(sketch_path(sketch, "folded"), 1000, &sketch->text));
-    assert_string_equal(pl_buffer_text(&sketch->text),
-                        "worker;start;La/B:::c\\x0a9 9 7\n[unnamed];main;helper 2\n");
+    assert_string_equal(
+        pl_buffer_text(&sketch->text),
+        "worker;start;La/B:::c\\x0a9 9 7\n[unnamed];main;helper;[libbare.so];[libbare.so] 2\n");
 }
 
 int main(void)

@@ -87,6 +87,16 @@ static void paths_can_be_filtered_and_followed(void **state)
     assert_cells(sketch, "function total", "walk 4");
 }
 
+static void a_run_of_nameless_frames_is_one_node(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch_add(sketch, "main;?;?;?;callback;callback;?", 1);
+    sketch_add(sketch, "main;?;?", 2);
+    sketch_query(sketch, PL_VIEW_CALL_PATHS, PL_QUERY_MERGE_THREADS);
+    assert_cells(sketch, "function self total",
+                 "main 0 3 | [libbare.so] 2 3 | callback 0 1 | callback 0 1 | [libbare.so] 1 1");
+}
+
 static void bottom_up_leads_to_the_callers(void **state)
 {
     struct sketch *sketch = *state;
@@ -392,6 +402,7 @@ int main(void)
         sketch_test(only_what_is_open_is_listed),
         sketch_test(sorting_keeps_children_below_their_parents),
         sketch_test(paths_can_be_filtered_and_followed),
+        sketch_test(a_run_of_nameless_frames_is_one_node),
         sketch_test(bottom_up_leads_to_the_callers),
         sketch_test(the_flame_graph_zooms_and_searches),
         sketch_test(the_call_graph_bridges_what_it_prunes),

@@ -100,6 +100,7 @@ struct pl_error *pl_export(struct pl_report *report, const struct pl_query *quer
                                "Pathline " PL_VERSION " has no export format %d", (int)format);
     PL_AUTO_REQUEST struct pl_request request;
     PL_TRY(pl_request_init(&request, report, query, cancel));
+    request.keeps_nameless_runs = true;
     const struct pl_tree *tree;
     PL_TRY(pl_tree_get(&request, pl_request_has(&request, PL_QUERY_MERGE_THREADS), &tree));
     PL_CLEANUP(folder_deinit) struct folder folder = {.request = &request};

@@ -211,12 +211,10 @@ static void put_source(struct code_view *view, const struct pl_symbol_code *code
     }
     size_t up_to = pl_vector_count_up_to(&code->lines, offset);
     const struct pl_code_line *line = up_to ? &code->lines.items[up_to - 1] : NULL;
-    if (innermost.file == PL_NONE && line && line->file != PL_NONE) {
-        pl_table_put_text(view->table, code->files.items[line->file]);
-        pl_table_put_id(view->table, line->line ? line->line : PL_NONE);
-    } else {
+    if (innermost.file == PL_NONE && line && line->file < model->files.count)
+        pl_table_put_line(view->table, model, line->file, line->line);
+    else
         pl_table_put_line(view->table, model, innermost.file, innermost.line);
-    }
     pl_table_put_lasting_text(view->table, pl_function_name(model, innermost.function));
     pl_table_put_integer(view->table, own.function != PL_NONE);
     pl_table_put_id(view->table, own.line ? own.line : PL_NONE);

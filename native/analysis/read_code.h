@@ -1,0 +1,37 @@
+/* Reads one sampled symbol's machine code from its image. Any number of readers may run at once. */
+#ifndef PL_ANALYSIS_READ_CODE_H
+#define PL_ANALYSIS_READ_CODE_H
+
+#include "code/decode.h"
+#include "code/stored.h"
+#include "image/debug_info.h"
+#include "image/image.h"
+
+struct pl_sampled_symbol {
+    uint32_t function;
+    struct pl_range range;
+    bool has_samples; /* of its own */
+    bool keeps_code;
+    bool needs_prologue;
+    const struct pl_debug_part *part; /* that has its lines, in order; or null */
+    const uint32_t *files;            /* the model's ids for the part's */
+
+    struct pl_frame_size frame;
+    size_t stored_size; /* 0 if nothing was stored */
+};
+
+/* Start from a zeroed one with `image` set. */
+struct pl_code_reader {
+    const struct pl_image *image;
+    struct pl_symbol_code code;
+    struct pl_decoded_list decoded;
+};
+
+void pl_code_reader_deinit(struct pl_code_reader *reader);
+
+/* Appends the symbol's attachment to `stored` if it keeps its code, and sets its `frame` if it
+ * needs its prologue. Does neither if the code is not at hand. */
+struct pl_error *pl_code_reader_read(struct pl_code_reader *reader,
+                                     struct pl_sampled_symbol *sampled, struct pl_buffer *stored);
+
+#endif
