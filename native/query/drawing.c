@@ -89,7 +89,7 @@ static void add_edge(struct canvas *canvas, const struct pl_drawn_edge *edge)
     }
 }
 
-static struct pl_error *make_slots(struct canvas *canvas, const uint32_t *met)
+static struct pl_error *make_slots(struct canvas *canvas)
 {
     const struct pl_drawing *drawing = canvas->drawing;
     struct pl_arena *arena = &canvas->request->arena;
@@ -100,11 +100,9 @@ static struct pl_error *make_slots(struct canvas *canvas, const uint32_t *met)
     PL_TRY_ARRAY(arena, canvas->links, 2 * steps);
     PL_TRY_ARRAY(arena, canvas->first_slot_of_edge, drawing->edge_count);
     for (uint32_t box = 0; box < drawing->box_count; box++) {
-        add_slot(canvas, drawing->boxes[box].layer, 0);
+        add_slot(canvas, drawing->boxes[box].layer, box);
         canvas->layer_count = PL_MAX(canvas->layer_count, drawing->boxes[box].layer + 1);
     }
-    for (uint32_t index = 0; index < drawing->box_count; index++)
-        canvas->slots[met[index]].x = index;
     for (uint32_t edge = 0; edge < drawing->edge_count; edge++) {
         canvas->first_slot_of_edge[edge] = canvas->slot_count;
         add_edge(canvas, &drawing->edges[edge]);
@@ -264,10 +262,8 @@ static struct pl_error *route(struct canvas *canvas, struct pl_drawn_edge *edge,
 struct pl_error *pl_drawing_lay_out(struct pl_request *request, struct pl_drawing *drawing)
 {
     struct canvas canvas = {.request = request, .drawing = drawing};
-    uint32_t *met;
-    PL_TRY_ARRAY(&request->arena, met, drawing->box_count);
-    PL_TRY(pl_drawing_assign_layers(request, drawing, met));
-    PL_TRY(make_slots(&canvas, met));
+    PL_TRY(pl_drawing_assign_layers(request, drawing));
+    PL_TRY(make_slots(&canvas));
     PL_TRY(group_by_layer(&canvas));
     for (int turn = 0; turn < ORDERING_SWEEPS + PLACING_SWEEPS; turn++)
         PL_TRY(sweep(&canvas, turn % 2 == 0, turn < ORDERING_SWEEPS));

@@ -31,7 +31,7 @@ struct pl_drawn_edge {
     uint32_t point_count;
 };
 
-/* Earlier boxes tend to end up higher, and earlier edges to point downwards. */
+/* Earlier boxes tend to end up on the left. Of a cycle, the latest edge points upwards. */
 struct pl_drawing {
     struct pl_drawn_box *boxes;
     uint32_t box_count;
@@ -51,9 +51,7 @@ static inline uint32_t pl_edge_lower(const struct pl_drawn_edge *edge)
     return edge->is_back ? edge->from : edge->to;
 }
 
-/* The first steps, in layers.c: sets each edge's `is_back` and each box's `layer`, and lists the
- * boxes in the order in which a depth-first search meets them. */
-struct pl_error *pl_drawing_assign_layers(struct pl_request *request, struct pl_drawing *drawing,
-                                          uint32_t *met);
+/* The first steps, in layers.c: sets each edge's `is_back` and each box's `layer`. */
+struct pl_error *pl_drawing_assign_layers(struct pl_request *request, struct pl_drawing *drawing);
 
 #endif

@@ -71,6 +71,27 @@ def test_frame_sizes_are_the_compilers(tmp_path, target, flags):
             assert row["frame_origin"] == "prologue"
 
 
+@pytest.mark.parametrize("target", [TARGETS["x86-64"], TARGETS["aarch64"]], ids=lambda t: t.machine)
+def test_prologues_agree_with_the_c_librarys_frame_tables(tmp_path, target):
+    program, bare = build(tmp_path, target, "-O2 -static -Wl,--build-id=none"), tmp_path / "bare"
+    run(target.prefix + "objcopy", "-R", ".eh_frame", "-R", ".eh_frame_hdr", program, bare)
+    with_tables, without = (
+        {row["function"]: row for row in rows(analyse(file, target), "stack", "--no-inline")}
+        for file in (program, bare)
+    )
+    told = [name for name, row in with_tables.items() if row["frame_origin"] == "frame table"]
+    differing = {
+        name
+        for name in told
+        if not name.endswith(".cold")
+        and without[name]["frame_bytes"] != with_tables[name]["frame_bytes"]
+    }
+    assert len(told) > 500
+    assert {row["frame_origin"] for row in without.values()} <= {"prologue", ""}
+    # Hand-written assembly whose tables leave out its pushes.
+    assert differing <= {"_start", "__mpn_addmul_1", "__mpn_submul_1"}
+
+
 def objdump(program, target, address, size):
     """Maps each address to its bytes and its text."""
     limits = (f"--start-address={address}", f"--stop-address={address + size}")

@@ -150,6 +150,17 @@ static void the_call_graph_bridges_what_it_prunes(void **state)
     assert_cells(sketch, "function total", "main 10 | glue 10 | eval 10");
 }
 
+static void the_faint_edge_of_a_cycle_points_back(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch_add(sketch, "main;first", 50);
+    sketch_add(sketch, "main;first;inner;outer", 1);
+    sketch_add(sketch, "main;outer;inner", 40);
+    sketch_query(sketch, PL_VIEW_CALL_GRAPH, .function = sketch_function(sketch, "main"));
+    assert_cells(sketch, "caller callee is_back",
+                 "main first 0 | main outer 0 | outer inner 0 | first inner 0 | inner outer 1");
+}
+
 enum {
     RANDOM_STACKS = 400,
     LONGEST_STACK = 12,
@@ -406,6 +417,7 @@ int main(void)
         sketch_test(bottom_up_leads_to_the_callers),
         sketch_test(the_flame_graph_zooms_and_searches),
         sketch_test(the_call_graph_bridges_what_it_prunes),
+        sketch_test(the_faint_edge_of_a_cycle_points_back),
         sketch_test(figures_equal_those_counted_from_the_stacks),
         sketch_test(nothing_overlaps_in_a_graph_full_of_cycles),
         sketch_test(a_very_deep_stack_fits_a_small_thread),

@@ -7,9 +7,9 @@
 
 enum {
     MAX_DRAWN_BOXES = 5000,
-    /* Beyond this many, an edge is drawn only if it is a box's costliest in or out. */
     EDGES_PER_TWO_BOXES = 3,
-    EDGES_ALWAYS_DRAWN = 24,
+    EDGES_ALWAYS_DRAWN = 16,
+    FAINT_PERCENT = 3, /* of both its ends */
 };
 
 struct picture {
@@ -23,26 +23,31 @@ static void picture_deinit(struct picture *picture)
     pl_graph_deinit(&picture->graph);
 }
 
+/* Faint edges, and those past the budget, are drawn only where a box would be left unconnected. */
 static struct pl_error *choose_edges(struct pl_request *request, struct picture *picture)
 {
     struct pl_graph *graph = &picture->graph;
     struct pl_drawing *drawing = &picture->drawing;
     size_t budget = PL_MAX(EDGES_ALWAYS_DRAWN, graph->boxes.count * EDGES_PER_TWO_BOXES / 2);
     bool *has_caller;
-    bool *has_callee;
+    bool *has_edge;
     PL_TRY_ARRAY(&request->arena, has_caller, graph->boxes.count);
-    PL_TRY_ARRAY(&request->arena, has_callee, graph->boxes.count);
+    PL_TRY_ARRAY(&request->arena, has_edge, graph->boxes.count);
     PL_TRY_ARRAY(&request->arena, drawing->edges, budget + 2 * graph->boxes.count);
     for (size_t index = 0; index < graph->calls.list.count; index++) {
         const struct pl_graph_call *call = &graph->calls.list.items[index];
         struct pl_graph_function *caller = &graph->functions[call->caller];
         struct pl_graph_function *callee = &graph->functions[call->callee];
-        if (index >= budget && has_callee[caller->box] && has_caller[callee->box]) {
+        bool is_faint = pl_cost_percent(call->cost, caller->total) < FAINT_PERCENT &&
+                        pl_cost_percent(call->cost, callee->total) < FAINT_PERCENT;
+        bool is_needed = !has_edge[caller->box] || !has_edge[callee->box] ||
+                         (!is_faint && !has_caller[callee->box]);
+        if (!is_needed && index >= (is_faint ? EDGES_ALWAYS_DRAWN : budget)) {
             caller->hidden_callees += call->is_direct;
             callee->hidden_callers += call->is_direct;
             continue;
         }
-        has_callee[caller->box] = has_caller[callee->box] = true;
+        has_edge[caller->box] = has_edge[callee->box] = has_caller[callee->box] = true;
         drawing->edges[drawing->edge_count++] = (struct pl_drawn_edge){
             caller->box, callee->box, .share = pl_cost_share(call->cost, graph->tree->whole.cost)};
         picture->edge_of_call[index] = drawing->edge_count;

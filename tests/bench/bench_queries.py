@@ -1,0 +1,142 @@
+"""Times queries of an open report, as the panes make them, beside perf report on the recording.
+
+The workload wanders at random through 20,000 functions, so nearly every stack is distinct: the
+worst case for a call tree.
+"""
+
+import ctypes
+import os
+import statistics
+import subprocess
+import time
+from ctypes import byref, c_char_p, c_double, c_uint32, c_uint64, c_void_p
+from pathlib import Path
+
+BUILD = Path(os.environ.get("BUILD", Path(__file__).resolve().parents[2] / "build"))
+FOLDER = BUILD / "bench" / "queries"
+FUNCTIONS = 20_000
+SECONDS = 12
+RUNS = 5
+VIEW_FUNCTIONS, VIEW_CALL_PATHS, VIEW_CALL_GRAPH, VIEW_FLAME_GRAPH = 1, 2, 14, 19
+BOTTOM_UP, MERGE_THREADS = 2, 4
+
+WORKLOAD = """
+#include <stdlib.h>
+#include <time.h>
+extern int (*const functions[])(int);
+static int wander(int depth) {{
+    if (depth) return functions[rand() % {count}](depth - 1) + 1;
+    for (volatile int turn = 0; turn < 1000; turn++) continue;
+    return 0;
+}}
+{definitions}
+int (*const functions[])(int) = {{{names}}};
+int main(void) {{
+    while (clock() < {seconds} * CLOCKS_PER_SEC)
+        for (int turn = 0; turn < 1000; turn++) wander(4);
+}}
+"""
+
+
+class Selection(ctypes.Structure):
+    _fields_ = (
+        ("size", c_uint32),
+        ("lists", c_uint32 * 9),
+        ("from_ns", c_uint64),
+        ("to_ns", c_uint64),
+    )
+
+
+class Query(ctypes.Structure):
+    _fields_ = (
+        ("size", c_uint32),
+        ("view", c_uint32),
+        ("flags", c_uint32),
+        ("function", c_uint32),
+        ("selection", ctypes.POINTER(Selection)),
+        ("file", c_char_p),
+        ("filter", c_char_p),
+        ("node", c_uint64),
+        ("depth", c_uint32),
+        ("limit", c_uint32),
+        ("min_percent", c_double),
+    )
+
+
+def run(*words):
+    subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def record():
+    recording, source, program = FOLDER / "perf.data", FOLDER / "wander.c", FOLDER / "wander"
+    if not recording.exists():
+        names = [f"f{index}" for index in range(FUNCTIONS)]
+        bodies = "\n".join(f"int {name}(int depth) {{ return wander(depth); }}" for name in names)
+        text = WORKLOAD.format(
+            count=FUNCTIONS, definitions=bodies, names=",".join(names), seconds=SECONDS
+        )
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        source.write_text(text)
+        run("cc", "-O0", "-g", source, "-o", program)
+        run("perf", "record", "-e", "cpu-clock:u", "-F", "15000", "-g", "-o", recording, program)
+    return recording
+
+
+def seconds_of(action, runs=RUNS):
+    """The median; `action` is given the number of the run."""
+    times = []
+    for turn in range(runs):
+        start = time.perf_counter()
+        action(turn)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+class Report:
+    def __init__(self, path):
+        self.library = ctypes.CDLL(BUILD / "lib" / "libpathline.so")
+        self.library.pl_report_open.restype = self.library.pl_query_run.restype = c_void_p
+        self.handle = c_void_p()
+        assert not self.library.pl_report_open(bytes(path), byref(self.handle))
+
+    def count_rows(self, view, from_ns=0, to_ns=0, **fields):
+        selection = Selection(ctypes.sizeof(Selection), from_ns=from_ns, to_ns=to_ns)
+        query = Query(ctypes.sizeof(Query), view, selection=ctypes.pointer(selection), **fields)
+        table = c_void_p()
+        assert not self.library.pl_query_run(self.handle, byref(query), None, byref(table))
+        count = self.library.pl_table_row_count(table)
+        self.library.pl_table_destroy(table)
+        return count
+
+
+def main():
+    recording, path = record(), FOLDER / "wander.plr"
+    path.unlink(missing_ok=True)
+    run(BUILD / "bin" / "pathline", "analyze", recording, "-o", path)
+    report = Report(path)
+    nodes = report.count_rows(VIEW_CALL_PATHS, flags=MERGE_THREADS)
+    print(f"{report.count_rows(VIEW_FUNCTIONS):,} functions, {nodes:,} nodes in the call tree")
+
+    half = ("--stdio", "--children", "-g", "none", "--no-inline", "--time", "0%-50%")
+    peer = seconds_of(lambda _: run("perf", "report", "-i", recording, *half), runs=3)
+    # Each range differs by a nanosecond, so that none is in the cache.
+    ours = seconds_of(lambda turn: report.count_rows(VIEW_FUNCTIONS, turn, SECONDS * 10**9 // 2))
+    print(f"Functions of a new time range: {ours * 1000:.0f} ms", end="; ")
+    print(f"perf report --time: {peer * 1000:.0f} ms ({peer / ours:.0f}x)")
+
+    flame = {"view": VIEW_FLAME_GRAPH, "min_percent": 0.05}
+    for title, fields in {
+        "Functions": {"view": VIEW_FUNCTIONS},
+        "One level of the call paths": {"view": VIEW_CALL_PATHS, "depth": 1},
+        "The top level, bottom-up": {"view": VIEW_CALL_PATHS, "depth": 1, "flags": BOTTOM_UP},
+        "Flame graph": flame,
+        "Flame graph, searched": {**flame, "filter": b"f12"},
+        "Flame graph, inverted": {**flame, "flags": BOTTOM_UP},
+        "Call graph": {"view": VIEW_CALL_GRAPH},
+    }.items():
+        seconds = seconds_of(lambda _, fields=fields: report.count_rows(**fields))
+        print(f"{title}, of the current selection: {seconds * 1000:.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
