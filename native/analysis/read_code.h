@@ -10,7 +10,8 @@
 struct pl_sampled_symbol {
     uint32_t function;
     struct pl_range range;
-    bool has_samples; /* of its own */
+    bool has_samples;           /* of its own */
+    uint64_t outermost_address; /* where threads start in it, or 0 */
     bool keeps_code;
     bool needs_prologue;
     const struct pl_debug_part *part; /* that has its lines, in order; or null */

@@ -64,6 +64,10 @@ static struct pl_error *list_symbols(struct store *store)
         PL_TRY_ALLOC(slot->value < store->symbols.count || pl_vector_push(&store->symbols, symbol));
         store->symbols.items[slot->value].has_samples |=
             frame < analysis->self_samples.count && analysis->self_samples.items[frame];
+        const struct pl_rule *rule = analysis->frames.list.items[frame].rule;
+        if (rule && rule->kind == PL_RULE_OUTERMOST)
+            store->symbols.items[slot->value].outermost_address =
+                store->frames->list.items[index].address;
     }
     return NULL;
 }
@@ -103,6 +107,11 @@ static void plan_symbol(struct store *store, struct pl_sampled_symbol *symbol)
     symbol->keeps_code = function->size <= *budget;
     *budget -= symbol->keeps_code ? function->size : 0;
     symbol->frame = pl_table_frame_size(&store->cfi, store->image, symbol->range);
+    /* The code that starts a thread changes stacks, so only the row of its call can tell. */
+    if (symbol->frame.kind == PL_FRAME_UNKNOWN && symbol->outermost_address)
+        symbol->frame = pl_table_frame_size(
+            &store->cfi, store->image,
+            (struct pl_range){symbol->outermost_address, symbol->outermost_address + 1});
     /* A cold part is entered with its function's frame already there. */
     symbol->needs_prologue =
         symbol->frame.kind == PL_FRAME_UNKNOWN && !strstr(function->name, ".cold");

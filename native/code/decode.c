@@ -7,7 +7,8 @@ typedef void instruction_decoder(struct pl_decoder *decoder);
 static void decode_data(struct pl_decoder *decoder)
 {
     size_t size = sizeof(uint32_t);
-    while (size > pl_cursor_left(&decoder->cursor) || decoder->decoded->elf_vaddr % size)
+    while (size > 1 &&
+           (size > pl_cursor_left(&decoder->cursor) || decoder->decoded->elf_vaddr % size))
         size /= 2;
     pl_cursor_skip(&decoder->cursor, size);
     decoder->decoded->flow = PL_FLOW_DATA;

@@ -111,7 +111,9 @@ struct pl_error *pl_cache_acquire(struct pl_cache *cache, struct pl_bytes key,
                                   struct pl_cache_entry **entry)
 {
     struct pl_cache_entry *claimed = NULL;
-    PL_TRY(claim(cache, key, cancel, &claimed));
+    struct pl_error *refusal = claim(cache, key, cancel, &claimed);
+    if (!claimed)
+        return refusal;
     if (!claimed->is_built) {
         struct pl_error *error = build(context, &claimed->cached);
         PL_LOCK(&cache->lock);

@@ -57,15 +57,14 @@ static struct pl_error *list_rows(struct frame_rows *frames, uint32_t frame)
     return NULL;
 }
 
-static struct pl_error *rows_of(struct frame_rows *frames, uint32_t frame, const uint32_t **rows)
+/* Null when memory runs out. */
+static const uint32_t *rows_of(struct frame_rows *frames, uint32_t frame)
 {
     if (!frames->starts)
         frames->starts = calloc(frames->request->model->frames.count, sizeof *frames->starts);
-    PL_TRY_ALLOC(frames->starts);
-    if (!frames->starts[frame])
-        PL_TRY(list_rows(frames, frame));
-    *rows = &frames->lists.items[frames->starts[frame] - 1];
-    return NULL;
+    if (!frames->starts || (!frames->starts[frame] && !pl_succeeded(list_rows(frames, frame))))
+        return NULL;
+    return &frames->lists.items[frames->starts[frame] - 1];
 }
 
 static void add_total(struct pl_tally_row *row, const struct pl_step *step, uint32_t step_index)
@@ -88,8 +87,8 @@ struct pl_error *pl_tally_run(struct pl_request *request, pl_tally_rule *rule, c
     for (uint32_t index = 0; index < profile->step_count; index++) {
         PL_TRY(pl_request_poll(request, index));
         const struct pl_step *step = &profile->steps[index];
-        const uint32_t *rows;
-        PL_TRY(rows_of(&frames, step->frame, &rows));
+        const uint32_t *rows = rows_of(&frames, step->frame);
+        PL_TRY_ALLOC(rows);
         if (*rows != PL_NONE) {
             pl_cost_add(&tally->rows.items[*rows].self, step->self);
             add_total(&tally->rows.items[*rows], step, index);
@@ -110,8 +109,8 @@ static struct pl_error *run_beside(struct frame_rows *frames, struct pl_tally_be
         const struct pl_step *step = &profile->steps[index];
         if (!step->self.samples)
             continue;
-        const uint32_t *rows;
-        PL_TRY(rows_of(frames, step->frame, &rows));
+        const uint32_t *rows = rows_of(frames, step->frame);
+        PL_TRY_ALLOC(rows);
         if (*rows == PL_NONE)
             continue;
         if (*rows >= beside->self.count)

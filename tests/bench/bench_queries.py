@@ -9,6 +9,7 @@ import os
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from ctypes import byref, c_char_p, c_double, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
@@ -17,6 +18,7 @@ FOLDER = BUILD / "bench" / "queries"
 FUNCTIONS = 20_000
 SECONDS = 12
 RUNS = 5
+PIXEL_PERCENT = 0.05
 VIEW_FUNCTIONS, VIEW_CALL_PATHS, VIEW_CALL_GRAPH, VIEW_FLAME_GRAPH = 1, 2, 14, 19
 BOTTOM_UP, MERGE_THREADS = 2, 4
 
@@ -63,11 +65,11 @@ class Query(ctypes.Structure):
     )
 
 
-def run(*words):
+def run(*words: str | Path) -> None:
     subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
-def record():
+def record() -> Path:
     recording, source, program = FOLDER / "perf.data", FOLDER / "wander.c", FOLDER / "wander"
     if not recording.exists():
         names = [f"f{index}" for index in range(FUNCTIONS)]
@@ -82,7 +84,7 @@ def record():
     return recording
 
 
-def seconds_of(action, runs=RUNS):
+def seconds_of(action: Callable[[int], object], runs: int = RUNS) -> float:
     """The median; `action` is given the number of the run."""
     times = []
     for turn in range(runs):
@@ -93,23 +95,23 @@ def seconds_of(action, runs=RUNS):
 
 
 class Report:
-    def __init__(self, path):
-        self.library = ctypes.CDLL(BUILD / "lib" / "libpathline.so")
+    def __init__(self, path: Path) -> None:
+        self.library = ctypes.CDLL(str(BUILD / "lib" / "libpathline.so"))
         self.library.pl_report_open.restype = self.library.pl_query_run.restype = c_void_p
         self.handle = c_void_p()
         assert not self.library.pl_report_open(bytes(path), byref(self.handle))
 
-    def count_rows(self, view, from_ns=0, to_ns=0, **fields):
+    def count_rows(self, view: int, from_ns: int = 0, to_ns: int = 0, **fields: object) -> int:
         selection = Selection(ctypes.sizeof(Selection), from_ns=from_ns, to_ns=to_ns)
         query = Query(ctypes.sizeof(Query), view, selection=ctypes.pointer(selection), **fields)
         table = c_void_p()
         assert not self.library.pl_query_run(self.handle, byref(query), None, byref(table))
-        count = self.library.pl_table_row_count(table)
+        count: int = self.library.pl_table_row_count(table)
         self.library.pl_table_destroy(table)
         return count
 
 
-def main():
+def main() -> None:
     recording, path = record(), FOLDER / "wander.plr"
     path.unlink(missing_ok=True)
     run(BUILD / "bin" / "pathline", "analyze", recording, "-o", path)
@@ -124,18 +126,17 @@ def main():
     print(f"Functions of a new time range: {ours * 1000:.0f} ms", end="; ")
     print(f"perf report --time: {peer * 1000:.0f} ms ({peer / ours:.0f}x)")
 
-    flame = {"view": VIEW_FLAME_GRAPH, "min_percent": 0.05}
-    for title, fields in {
-        "Functions": {"view": VIEW_FUNCTIONS},
-        "One level of the call paths": {"view": VIEW_CALL_PATHS, "depth": 1},
-        "The top level, bottom-up": {"view": VIEW_CALL_PATHS, "depth": 1, "flags": BOTTOM_UP},
-        "Flame graph": flame,
-        "Flame graph, searched": {**flame, "filter": b"f12"},
-        "Flame graph, inverted": {**flame, "flags": BOTTOM_UP},
-        "Call graph": {"view": VIEW_CALL_GRAPH},
-    }.items():
-        seconds = seconds_of(lambda _, fields=fields: report.count_rows(**fields))
+    def show(title: str, view: int, **fields: object) -> None:
+        seconds = seconds_of(lambda _: report.count_rows(view, 0, 0, **fields))
         print(f"{title}, of the current selection: {seconds * 1000:.1f} ms")
+
+    show("Functions", VIEW_FUNCTIONS)
+    show("One level of the call paths", VIEW_CALL_PATHS, depth=1)
+    show("The top level, bottom-up", VIEW_CALL_PATHS, depth=1, flags=BOTTOM_UP)
+    show("Flame graph", VIEW_FLAME_GRAPH, min_percent=PIXEL_PERCENT)
+    show("Flame graph, searched", VIEW_FLAME_GRAPH, min_percent=PIXEL_PERCENT, filter=b"f12")
+    show("Flame graph, inverted", VIEW_FLAME_GRAPH, min_percent=PIXEL_PERCENT, flags=BOTTOM_UP)
+    show("Call graph", VIEW_CALL_GRAPH)
 
 
 if __name__ == "__main__":

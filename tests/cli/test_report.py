@@ -3,6 +3,7 @@
 import csv
 import fcntl
 import io
+import itertools
 import json
 import os
 import pty
@@ -183,3 +184,23 @@ def test_a_full_disk_is_an_error(report):
         done = subprocess.run([PATHLINE, "report", report], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 1
     assert b"No space left" in done.stderr
+
+
+def test_running_out_of_memory_never_gives_a_wrong_answer(report, tmp_path):
+    allocator = tmp_path / "allocator.so"
+    run("cc", "-shared", "-fPIC", WORKLOADS / "failing_allocator.c", "-o", allocator)
+    views = ("functions", "call-paths", "call-graph", "source", "thread-stacks", "images")
+    commands = [("report", report, "--format=csv", "--view", view) for view in views]
+    for words in [*commands, ("report", report), ("export", report)]:
+        expected = pathline(*words).stdout
+        for number in itertools.count():
+            failing = {**os.environ, "LD_PRELOAD": str(allocator), "FAIL_ALLOCATION": str(number)}
+            done = pathline(*words, status=None, env=failing)
+            if "allocation failed" not in done.stderr:
+                break
+            if done.returncode == 0:
+                assert done.stdout == expected, (words, number)
+            else:
+                assert done.returncode == 1, (words, number, done.stderr)
+                assert "pathline: error: " in done.stderr, (words, number, done.stderr)
+        assert number > 50

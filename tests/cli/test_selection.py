@@ -67,7 +67,9 @@ def test_threads_and_cores(recorded):
 
 def test_time_ranges_split_the_samples_in_their_order(recorded):
     report, samples = recorded
-    timed = sorted((sample for sample in samples if sample.source == TIMER), key=lambda s: s.time_ns)
+    timed = sorted(
+        (sample for sample in samples if sample.source == TIMER), key=lambda s: s.time_ns
+    )
     duration = rows(report, "info")[0]["duration"]
     first, second = f"{duration / 3:.6f}", f"{duration * 2 / 3:.6f}"
     before = rows(report, "summary", "--to", first)[0]["samples"]

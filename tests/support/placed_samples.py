@@ -49,7 +49,9 @@ def write_recording(path, program, machine, addresses, thread=b"placed"):
     event = cpu_clock.ljust(ATTRIBUTE_SIZE + 16, b"\0")
     data_start = HEADER_SIZE + len(event)
     sections = (HEADER_SIZE, len(event), data_start, len(data), 0, 0)
-    header = struct.pack("<8s9Q24x", b"PERFILE2", HEADER_SIZE, len(event), *sections, 1 << FEATURE_ARCH)
+    header = struct.pack(
+        "<8s9Q24x", b"PERFILE2", HEADER_SIZE, len(event), *sections, 1 << FEATURE_ARCH
+    )
     name = padded(machine.encode())
     feature = struct.pack("<QQI", data_start + len(data) + 16, 4 + len(name), len(name)) + name
     path.write_bytes(header + event + data + feature)

@@ -233,6 +233,18 @@ static void stack_use_is_summed_along_paths(void **state)
         "start - 0 | grows 48 0");
 }
 
+static void pointers_into_other_stacks_are_not_measured(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch_add(sketch, "!5;??;kernel_execve", 1, .stack_pointer = 900000);
+    sketch_add(sketch, "main", 1, .stack_pointer = 8000);
+    sketch_add(sketch, "main;a;b", 1, .stack_pointer = 7900);
+    sketch_add(sketch, "start", 1, .thread = 1, .stack_pointer = UINT64_C(0x7f0000000000));
+    sketch_add(sketch, "start;handler", 1, .thread = 1, .stack_pointer = 0x500000);
+    sketch_query(sketch, PL_VIEW_THREAD_STACKS);
+    assert_cells(sketch, "tid measured_bytes", "10 100 | 11 -");
+}
+
 static void wrong_requests_say_why(void **state)
 {
     struct sketch *sketch = *state;
@@ -286,6 +298,7 @@ int main(void)
         sketch_test(a_sound_profile_has_no_warnings),
         sketch_test(losses_and_readings_follow_the_time_range),
         sketch_test(stack_use_is_summed_along_paths),
+        sketch_test(pointers_into_other_stacks_are_not_measured),
         sketch_test(wrong_requests_say_why),
         sketch_test(a_report_without_data_sources_gives_empty_tables),
     };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KEPT __attribute__((noinline, used))
+#define KEPT static __attribute__((noinline, used))
 
 struct wide {
     long parts[9];
@@ -110,7 +110,7 @@ KEPT int variadic(int count, ...)
 
 KEPT int variable_array(int size)
 {
-    char array[size];
+    char array[size]; /* NOLINT(clang-diagnostic-vla) */
     consume(array);
     return array[0];
 }

@@ -17,11 +17,8 @@ static bool by_file(const void *context, uint32_t frame, const struct pl_place *
 }
 
 /* For each file, when the oldest image with code from it was built; 0 if that is unknown. */
-static struct pl_error *find_build_times(struct pl_request *request, uint64_t **times)
+static void find_build_times(const struct pl_model *model, uint64_t *built_ns)
 {
-    const struct pl_model *model = request->model;
-    uint64_t *built_ns;
-    PL_TRY_ARRAY(&request->arena, built_ns, model->files.count);
     for (size_t index = 0; index < model->locations.count; index++) {
         const struct pl_report_location *location = &model->locations.items[index];
         uint64_t time_ns = pl_function_image(model, location->function)->modified_ns;
@@ -29,8 +26,6 @@ static struct pl_error *find_build_times(struct pl_request *request, uint64_t **
             (!built_ns[location->file] || time_ns < built_ns[location->file]))
             built_ns[location->file] = time_ns;
     }
-    *times = built_ns;
-    return NULL;
 }
 
 static bool differs_from_kept(struct pl_request *request, uint32_t file, const char *found)
@@ -81,7 +76,8 @@ struct pl_error *pl_view_files(struct pl_request *request, struct pl_table **res
     if (chosen != PL_NONE)
         PL_TRY_ALLOC(pl_tally_row(&tally, (struct pl_tally_key){.file = chosen}) != PL_NONE);
     PL_TRY(pl_tally_rank(request, &tally, &order));
-    PL_TRY(find_build_times(request, &built_ns));
+    PL_TRY_ARRAY(&request->arena, built_ns, request->model->files.count);
+    find_build_times(request->model, built_ns);
 
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));

@@ -47,7 +47,8 @@ static const char *remedy_for(const struct image_row *row)
 {
     if (*row->image->remedy)
         return row->image->remedy;
-    for (int reason = 0; row->quality->affected.samples && reason < PL_TRUNCATION_COUNT; reason++) {
+    for (unsigned reason = 0; row->quality->affected.samples && reason < PL_TRUNCATION_COUNT;
+         reason++) {
         if (pl_truncation_is_fault_of_image(reason) && row->quality->truncated[reason].samples)
             return pl_truncation_words(reason)->remedy;
     }
@@ -59,7 +60,7 @@ static void put_image(struct pl_table *table, const struct image_row *row,
 {
     const struct pl_report_image *image = row->image;
     uint64_t truncated = 0;
-    for (int reason = 0; reason < PL_TRUNCATION_COUNT; reason++)
+    for (unsigned reason = 0; reason < PL_TRUNCATION_COUNT; reason++)
         truncated += row->quality->truncated[reason].samples;
     pl_table_put_lasting_text(table, image->name);
     pl_table_put_lasting_text(table, status_name(image->status));
@@ -139,7 +140,7 @@ struct pl_error *pl_view_truncations(struct pl_request *request, struct pl_table
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
     for (;;) {
         enum pl_truncation worst = 0;
-        for (int reason = 1; reason < PL_TRUNCATION_COUNT; reason++) {
+        for (unsigned reason = 1; reason < PL_TRUNCATION_COUNT; reason++) {
             if (pl_cost_order(quality.truncated_by[reason], quality.truncated_by[worst]) < 0)
                 worst = reason;
         }

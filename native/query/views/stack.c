@@ -5,6 +5,12 @@
 #include "query/tally.h"
 #include "query/views.h"
 
+enum {
+    /* Pointers further apart lie on different stacks, as those of signal handlers or coroutines do.
+     */
+    LARGEST_STACK = 256 << 20
+};
+
 static bool by_owner(const void *context, uint32_t frame, const struct pl_place *place,
                      struct pl_tally_key *key)
 {
@@ -72,6 +78,9 @@ struct depth {
     uint64_t bytes;
     uint32_t frames;
     bool is_lower_bound;
+    /* The innermost frame is in no mapping. So it is during an exec, while the stack pointer is
+     * still that of the old program. */
+    bool is_astray;
 };
 
 struct thread_stack {
@@ -97,9 +106,14 @@ static void stacks_deinit(struct stacks *stacks)
     pl_vector_deinit(&stacks->path);
 }
 
+static const struct pl_report_image *image_of(const struct pl_model *model, uint32_t frame)
+{
+    return &model->images.items[model->frames.items[frame].image];
+}
+
 static bool is_in_user_space(const struct pl_model *model, uint32_t frame)
 {
-    return !pl_image_is_kernel(&model->images.items[model->frames.items[frame].image]);
+    return !pl_image_is_kernel(image_of(model, frame));
 }
 
 static const struct pl_function_facts *symbol_of(const struct stacks *stacks, uint32_t frame)
@@ -120,6 +134,7 @@ static struct pl_error *measure_stacks(struct stacks *stacks)
             struct pl_frame_size size = symbol_of(stacks, stack->frame)->frame;
             depth->bytes += size.bytes;
             depth->frames++;
+            depth->is_astray = image_of(model, stack->frame)->kind == PL_IMAGE_UNMAPPED;
             depth->is_lower_bound |= size.kind != PL_FRAME_FIXED;
         }
     }
@@ -143,7 +158,9 @@ static struct pl_error *add_samples(void *context, const struct pl_batch *batch)
             thread->depth = stacks->depths[stack];
             thread->deepest = stack;
         }
-        if (pointer && (!thread->highest_pointer || pointer < thread->lowest_pointer))
+        if (!pointer || stacks->depths[stack].is_astray)
+            continue;
+        if (!thread->highest_pointer || pointer < thread->lowest_pointer)
             thread->lowest_pointer = pointer;
         if (pointer > thread->highest_pointer) {
             thread->highest_pointer = pointer;
@@ -194,7 +211,8 @@ static struct pl_error *trace_path(struct stacks *stacks, uint32_t stack)
 static struct pl_error *put_measured_bytes(struct pl_table *table, struct stacks *stacks,
                                            const struct thread_stack *thread)
 {
-    if (!thread->highest_pointer) {
+    if (!thread->highest_pointer ||
+        thread->highest_pointer - thread->lowest_pointer > LARGEST_STACK) {
         pl_table_put_integer(table, PL_NO_VALUE);
         return NULL;
     }

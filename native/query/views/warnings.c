@@ -183,7 +183,7 @@ static struct pl_error *find_warnings(struct warnings *warnings)
     PL_TRY(warn_of_loss(warnings));
     PL_TRY(warn_of_throttling(warnings));
     PL_TRY(warn_of_unresolved(warnings));
-    for (int reason = 0; reason < PL_TRUNCATION_COUNT; reason++)
+    for (unsigned reason = 0; reason < PL_TRUNCATION_COUNT; reason++)
         PL_TRY(warn_of_truncation(warnings, reason));
     return warn_of_skipped_callers(warnings);
 }

@@ -11,6 +11,7 @@ enum image {
     KERNEL,
     BARE,
     TRUNCATED,
+    UNMAPPED,
 };
 
 static void add_image(struct pl_model *model, const char *name, uint32_t kind, const char *remedy)
@@ -105,6 +106,12 @@ static struct pl_report_frame parse_frame(struct sketch *sketch, char *text)
         return (struct pl_report_frame){strtoull(text + 1, NULL, 10), TRUNCATED,
                                         add_function(sketch, "[truncated]", TRUNCATED, nameless),
                                         PL_NONE};
+    if (pl_equals(text, "??")) {
+        if (sketch->model.images.count == UNMAPPED)
+            add_image(&sketch->model, "[unknown]", PL_IMAGE_UNMAPPED, "");
+        return (struct pl_report_frame){
+            0, UNMAPPED, add_function(sketch, "[unknown]", UNMAPPED, nameless), PL_NONE};
+    }
     if (*text == '?')
         return (struct pl_report_frame){
             0, BARE, add_function(sketch, "[libbare.so]", BARE, nameless), PL_NONE};

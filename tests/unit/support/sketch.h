@@ -6,6 +6,7 @@
  *   parse@12>next@40  in `next`, which was inlined there
  *   kernel_read       a name that starts so is in the kernel
  *   ?                 in libbare.so, which has no symbols
+ *   ??                in no mapping
  *   !3                the root of a stack that was truncated for reason 3
  * Threads 0 and 1 ("main", "worker"; tids 10, 11) are in process "app" (pid 10). Thread 2
  * ("worker"; tid 20) is in "other" (pid 20). The data sources are "timer" and "misses:p".
