@@ -1,6 +1,7 @@
 """Frame sizes against the compiler's own, and disassembly against objdump, on each architecture."""
 
 import os
+import platform
 import re
 from dataclasses import dataclass
 
@@ -29,6 +30,8 @@ each_target = pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
 
 
 def build(folder, target, flags, source="frames.c"):
+    if target.machine == "x86_64" != platform.machine():
+        pytest.skip("no cross compiler for x86-64 is installed")
     program = folder / "program"
     compiler = target.prefix + "gcc"
     run(compiler, *target.flags, *flags.split(), WORKLOADS / source, "-o", program, cwd=folder)

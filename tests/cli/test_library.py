@@ -1,5 +1,6 @@
 """libpathline.so, as another program sees it."""
 
+import platform
 import re
 
 from support.placed_samples import function_symbols, write_recording
@@ -33,10 +34,10 @@ def test_a_program_can_query_a_report(tmp_path):
     linking = (f"-L{LIBRARY.parent}", "-lpathline", f"-Wl,-rpath,{LIBRARY.parent}")
     for compiler in (["g++", "-xc++", "-w"], ["gcc", "-std=c99", "-pedantic", "-Werror"]):
         run(*compiler, ROOT / "tests" / "library" / "top.c", f"-I{INCLUDE}", *linking, "-o", top)
-    run("x86_64-linux-gnu-gcc", WORKLOADS / "frames.c", "-o", program)
+    run("gcc", WORKLOADS / "frames.c", "-o", program)
     symbols = function_symbols(program)
     addresses = [symbols["leaf"][0]] * 3 + [symbols["main"][0]]
-    recording = write_recording(tmp_path / "perf.data", program, "x86_64", addresses)
+    recording = write_recording(tmp_path / "perf.data", program, platform.machine(), addresses)
     pathline("analyze", recording, "-o", tmp_path / "run.plr")
     assert run(top, tmp_path / "run.plr").stdout == "3 leaf\n1 main\n"
     assert str(recording) in run(top, recording, status=1).stderr

@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import os
+import platform
 import pty
 import re
 import struct
@@ -32,11 +33,13 @@ def recording(folder):
     source = folder / "src" / "frames.c"
     source.parent.mkdir()
     source.write_bytes((WORKLOADS / "frames.c").read_bytes())
-    run("x86_64-linux-gnu-gcc", "-O1", "-g", f"-Dallocates={LONG_NAME}", source, "-o", program)
+    run("gcc", "-O1", "-g", f"-Dallocates={LONG_NAME}", source, "-o", program)
     symbols = function_symbols(program)
     addresses = [symbols[name][0] for name, count in SAMPLES.items() for _ in range(count)]
     addresses.append(symbols["calls_library"][0] - 1)
-    return write_recording(folder / "perf.data", program, "x86_64", addresses, HOSTILE_THREAD)
+    return write_recording(
+        folder / "perf.data", program, platform.machine(), addresses, HOSTILE_THREAD
+    )
 
 
 @pytest.fixture(scope="module")
