@@ -3,12 +3,14 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 enum {
     MOST_ROUNDS = 16,
     THREADS_BETWEEN_HEARTBEATS = 32,
     LONGEST_THREAD_NAME = 15,
+    STAT_CPU = 39,
 };
 
 /* Sets `*attached` to the number of threads that were new. */
@@ -41,7 +43,7 @@ struct pl_error *pl_attach_process(struct pl_drain *drain, uint32_t pid)
     size_t attached = 1;
     for (int round = 0; round < MOST_ROUNDS && attached; round++)
         PL_TRY(attach_new_threads(drain, pid, &attached));
-    return pl_processes_describe(drain->processes, pid);
+    return pl_processes_describe(drain->processes, pid, 0);
 }
 
 struct pl_error *pl_describe_all_processes(struct pl_drain *drain)
@@ -49,8 +51,23 @@ struct pl_error *pl_describe_all_processes(struct pl_drain *drain)
     PL_AUTO_VECTOR struct pl_ids pids = {0};
     PL_TRY(pl_list_ids(0, &pids));
     for (size_t i = 0; i < pids.count; i++) {
-        PL_TRY(pl_processes_describe(drain->processes, pids.items[i]));
+        PL_TRY(pl_processes_describe(drain->processes, pids.items[i], 0));
         pl_link_tend(drain->records->link);
+    }
+    return NULL;
+}
+
+/* Until a core's events are open, what is started or mapped there goes unrecorded. */
+struct pl_error *pl_follow_hotplug(struct pl_drain *drain)
+{
+    uint64_t before_ns = pl_clock_monotonic_ns();
+    cpu_set_t reopened = pl_sampler_follow_hotplug(drain->sampler);
+    PL_AUTO_VECTOR struct pl_ids pids = {0};
+    if (CPU_COUNT(&reopened))
+        PL_TRY(pl_list_ids(0, &pids));
+    for (size_t i = 0; i < pids.count; i++) {
+        if (CPU_ISSET((size_t)pl_process_stat_field(pids.items[i], STAT_CPU), &reopened))
+            PL_TRY(pl_processes_describe(drain->processes, pids.items[i], before_ns));
     }
     return NULL;
 }

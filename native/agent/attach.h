@@ -8,6 +8,8 @@
 struct pl_error *pl_attach_process(struct pl_drain *drain, uint32_t pid);
 /* Describes every process, for a system-wide capture. */
 struct pl_error *pl_describe_all_processes(struct pl_drain *drain);
+/* Takes up the cores that have come online. */
+struct pl_error *pl_follow_hotplug(struct pl_drain *drain);
 
 /* The process that a thread belongs to; 0 if there is no such thread. */
 uint32_t pl_process_of_thread(uint32_t tid);

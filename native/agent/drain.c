@@ -1,6 +1,7 @@
 /* Empties the rings. */
 #include "agent/drain.h"
 
+#include "agent/counters/counting.h"
 #include "base/clock.h"
 
 enum {
@@ -174,7 +175,7 @@ static struct pl_error *take_from_sample_ring(struct pl_drain *drain, struct pl_
 {
     struct pl_event event;
     decode(drain, record, &event);
-    /*COUNTING*/
+    pl_counting_take(drain->counting, &event);
     if (event.kind == PL_EVENT_SAMPLE)
         return take_sample(drain, record, &event);
     if (event.kind == PL_EVENT_LOSS) {

@@ -1,6 +1,11 @@
 /* Chooses the attributes of a capture's perf events. */
 #include "agent/plan.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "agent/counters/discover.h"
 #include "base/text.h"
 #include "pathline/capture.h"
 
@@ -12,6 +17,7 @@ enum {
     LEAF_STACK_BYTES = 64, /* enough to find the return address of a function without a frame */
     PLAIN_SAMPLE_BYTES = 512,
     GUESSED_EVENT_RATE_HZ = 10000,
+    MOST_EVENTS = 512,
 };
 
 /* In the kernel's perf_regs numbering. */
@@ -108,7 +114,136 @@ static struct pl_error *add_timer_and_switches(struct pl_plan *plan)
     return add_event(plan, &event);
 }
 
-/*ADD_COUNTERS*/
+static struct pl_error *add_sampled_counter(struct pl_plan *plan, const struct pl_counter *counter,
+                                            const char *name, uint64_t period)
+{
+    if (!counter->entry.can_sample)
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_UNSUPPORTED, "%s can be counted, but not sampled on", name),
+            "leave out its @EVERY");
+    for (size_t i = 0; i < plan->events.count; i++) {
+        if (plan->events.items[i].role == PL_EVENT_FOR_SAMPLES &&
+            pl_equals(plan->events.items[i].name, name))
+            return pl_error_create(PL_ERROR_ARGUMENT, "%s is sampled on twice", name);
+    }
+    struct pl_planned_event event = sampling_event(plan, name, period, GUESSED_EVENT_RATE_HZ);
+    event.counter = counter;
+    if (counter->only_in_kernel)
+        event.attr.exclude_kernel = 0;
+    for (size_t i = 0; i < counter->codes.count && counter->kind == PL_KIND_CORE; i++)
+        event.attr.precise_ip |= counter->codes.items[i].best_precision & 3;
+    return add_event(plan, &event);
+}
+
+static struct pl_error *add_counted(struct pl_plan *plan, const struct pl_counter *counter)
+{
+    for (size_t i = 0; i < plan->counters.count; i++) {
+        if (pl_equals(plan->counters.items[i]->entry.name, counter->entry.name))
+            return NULL;
+    }
+    struct pl_planned_event event = blank_event(plan, PL_EVENT_FOR_COUNTING, counter->entry.name);
+    event.counter = counter;
+    event.counter_index = (uint32_t)plan->counters.count;
+    PL_TRY_ALLOC(pl_vector_push(&plan->counters, counter));
+    if (!counter->codes.count)
+        return NULL;
+    event.attr.exclude_kernel = !includes_kernel(plan) && !counter->only_in_kernel;
+    if (counter->kind == PL_KIND_UNCORE) {
+        /* Their drivers refuse whatever has to do with threads or samples. */
+        event.attr = (struct perf_event_attr){
+            .size = sizeof event.attr, .read_format = event.attr.read_format, .disabled = 1};
+    } else if (plan->settings->scope == PL_SCOPE_SYSTEM) {
+        struct pl_planned_event leader = event;
+        leader.role = PL_EVENT_FOR_READING;
+        leader.attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+        leader.attr.sample_period = 1;
+        leader.attr.sample_type |= PERF_SAMPLE_READ;
+        leader.attr.read_format |= PERF_FORMAT_GROUP;
+        leader.attr.exclude_kernel = 0;
+        PL_TRY(add_event(plan, &leader));
+    }
+    return add_event(plan, &event);
+}
+
+/* "NAME" or "NAME@EVERY". */
+static struct pl_error *add_choice(struct pl_plan *plan, struct pl_counter_list *list,
+                                   const char *choice)
+{
+    const char *at = strchr(choice, '@');
+    char *end = "";
+    errno = 0;
+    uint64_t period = at ? strtoull(at + 1, &end, 10) : 0;
+    if (at && (!isdigit((unsigned char)at[1]) || *end || errno || !period || period > INT64_MAX))
+        return pl_error_create(PL_ERROR_ARGUMENT,
+                               "in \"%s\", what follows the @ is not a positive whole number",
+                               choice);
+    PL_AUTO_VECTOR struct pl_chosen_counters chosen = {0};
+    PL_TRY(pl_choose_counters(
+        list, pl_counter_text(list, "%.*s", (int)strcspn(choice, "@"), choice), &chosen));
+    for (size_t i = 0; i < chosen.count; i++) {
+        const struct pl_counter *counter = chosen.items[i];
+        if (counter->only_in_kernel && !plan->features.may_see_kernel)
+            return pl_paranoid_error(pl_counter_text(list, "see %s", counter->entry.name),
+                                     PARANOID_KERNEL);
+        PL_TRY(at ? add_sampled_counter(plan, counter, counter->entry.name, period)
+                  : add_counted(plan, counter));
+        if (plan->events.count > MOST_EVENTS)
+            return pl_error_advise(pl_error_create(PL_ERROR_LIMIT,
+                                                   "a capture has at most %d perf events",
+                                                   MOST_EVENTS),
+                                   "choose fewer counters");
+    }
+    return NULL;
+}
+
+/* A counter file that came with the settings is there to be recorded. */
+static struct pl_error *add_chosen_counters(struct pl_plan *plan, struct pl_counter_list *list)
+{
+    for (size_t i = 0; i < list->counters.count && plan->settings->counter_file.size; i++) {
+        if (list->counters.items[i]->is_declared)
+            PL_TRY(add_counted(plan, list->counters.items[i]));
+    }
+    struct pl_bytes choices = plan->settings->events;
+    for (const char *choice; (choice = pl_list_next(&choices));)
+        PL_TRY(add_choice(plan, list, choice));
+    return NULL;
+}
+
+/* sched_waking, since Linux 4.3, fires in the waker; sched_wakeup may fire on another core. */
+static struct pl_error *add_off_cpu(struct pl_plan *plan, struct pl_counter_list *list,
+                                    struct pl_link *link)
+{
+    const char *waking = "sched:sched_waking";
+    if (!plan->features.may_see_kernel)
+        return pl_paranoid_error("see where threads wait", PARANOID_KERNEL);
+    if (!plan->features.switches)
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_UNSUPPORTED, "this kernel does not report context switches"),
+            "leave out --off-cpu, or use Linux 4.3 or later");
+    struct pl_planned_event event = sampling_event(plan, "off-cpu", 1, GUESSED_EVENT_RATE_HZ);
+    event.attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+    event.attr.exclude_kernel = 0;
+    event.source_kind = PL_SAMPLED_ON_LEAVING_CORE;
+    PL_TRY(add_event(plan, &event));
+
+    PL_AUTO_VECTOR struct pl_chosen_counters chosen = {0};
+    struct pl_error *error = pl_choose_counters(list, waking, &chosen);
+    if (error) {
+        pl_link_warn(link, pl_error_remedy(error), "the capture cannot tell who woke a thread: %s",
+                     pl_error_message(error));
+        pl_error_destroy(error);
+        return NULL;
+    }
+    PL_TRY(add_sampled_counter(plan, chosen.items[0], "wakeups", 1));
+    /* Raw fields need more than the right to see the kernel. */
+    if (geteuid() == 0 || pl_paranoid_level() < 0) {
+        pl_vector_last(&plan->events)->attr.sample_type |= PERF_SAMPLE_RAW;
+        pl_vector_last(&plan->events)->woken_tid_offset =
+            pl_tracepoint_field_offset(list, waking, "pid");
+    }
+    return NULL;
+}
+
 static void warn_of_gaps(const struct pl_plan *plan, struct pl_link *link)
 {
     const struct pl_settings *settings = plan->settings;
@@ -132,11 +267,14 @@ struct pl_error *pl_plan_init(struct pl_plan *plan, const struct pl_settings *se
 {
     *plan = (struct pl_plan){.settings = settings};
     PL_TRY(pl_features_probe(&plan->features));
-    counters->features = &plan->features;
+
     if (settings->scope == PL_SCOPE_SYSTEM && !plan->features.may_see_all)
         return pl_paranoid_error("sample the whole system", PARANOID_SYSTEM);
     PL_TRY(add_tracking(plan));
     PL_TRY(add_timer_and_switches(plan));
+    PL_TRY(add_chosen_counters(plan, counters));
+    if (settings->flags & PL_CAPTURE_OFF_CPU)
+        PL_TRY(add_off_cpu(plan, counters, link));
     warn_of_gaps(plan, link);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #define PL_AGENT_PLAN_H
 
 #include "agent/counters/counter.h"
+#include "agent/features.h"
 #include "agent/link.h"
 
 enum pl_event_role {

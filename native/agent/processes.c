@@ -16,6 +16,7 @@ enum {
     STAT_THREADS = 20,
     STAT_STACK_START = 28,
     STACK_TOP_MARGIN = 64,
+    MOST_STACK_TOP_TRIES = 8,
     SWEEPS_BEFORE_FORGETTING = 2, /* its last samples may still be in a ring */
 };
 
@@ -131,11 +132,40 @@ static struct pl_error *track_fork(struct pl_processes *processes, const struct 
     return NULL;
 }
 
+/* Above a first thread's stack lie its arguments and environment. Above any other's lies the C
+ * library's record of the thread, which holds the list of robust futexes. 0 when it is unknown. */
+static uint64_t stack_top(struct pl_processes *processes, uint32_t pid, uint32_t tid)
+{
+    struct pl_stack_top *slot = &processes->stack_tops[tid % PL_STACK_TOP_SLOTS];
+    if (slot->tid != tid)
+        *slot = (struct pl_stack_top){.tid = tid};
+    if (slot->top || slot->tries >= MOST_STACK_TOP_TRIES)
+        return slot->top;
+    slot->tries++;
+    if (pid == tid)
+        return slot->top = pl_process_stat_field(pid, STAT_STACK_START);
+    void *list = NULL;
+    size_t size;
+    syscall(SYS_get_robust_list, tid, &list, &size);
+    return slot->top = (uintptr_t)list;
+}
+
+/* It is looked up early, because a thread may be gone by the time that its samples are read. */
+static void track_stack(struct pl_processes *processes, const struct pl_event *event)
+{
+    bool is_new = event->kind == PL_EVENT_FORK ||
+                  (event->kind == PL_EVENT_THREAD_NAME && event->pid == event->tid);
+    if (is_new)
+        processes->stack_tops[event->tid % PL_STACK_TOP_SLOTS].tid = 0;
+    if (event->time_ns && event->kind != PL_EVENT_EXIT && processes->trims_stacks)
+        stack_top(processes, event->pid, event->tid);
+}
+
 /* An exec leaves the old ranges: samples from before it may still be waiting. */
 struct pl_error *pl_processes_track(struct pl_processes *processes, struct pl_event *event,
                                     uint64_t device)
 {
-    processes->stack_tops[event->tid % PL_STACK_TOP_SLOTS].tid = 0;
+    track_stack(processes, event);
     bool is_process = event->pid == event->tid;
     if (event->kind == PL_EVENT_MAPPING)
         PL_TRY(track_mapping(processes, event, device));
@@ -174,7 +204,8 @@ bool pl_process_is_alive(uint32_t pid)
            (!pl_starts_with(name_end, ") Z") || pl_process_stat_field(pid, STAT_THREADS) > 1);
 }
 
-static struct pl_error *describe_thread(struct pl_processes *processes, uint32_t pid, uint32_t tid)
+static struct pl_error *describe_thread(struct pl_processes *processes, uint32_t pid, uint32_t tid,
+                                        uint64_t time_ns)
 {
     PL_AUTO_BUFFER struct pl_buffer name = {0};
     char file[NAME_MAX];
@@ -183,17 +214,20 @@ static struct pl_error *describe_thread(struct pl_processes *processes, uint32_t
         return NULL;
     name.size--; /* the newline */
     uint32_t parent = tid == pid ? (uint32_t)pl_process_stat_field(pid, STAT_PARENT) : pid;
-    struct pl_event event = {PL_EVENT_FORK, .pid = pid, .tid = tid, .fork = {parent, parent, true}};
-    PL_TRY(pl_processes_track(processes, &event, 0));
+    struct pl_event event = {PL_EVENT_FORK, .time_ns = time_ns, .pid = pid, .tid = tid,
+                             .fork = {parent, parent, true}};
+    if (!time_ns || !find(processes, pid))
+        PL_TRY(pl_processes_track(processes, &event, 0));
     event.kind = PL_EVENT_THREAD_NAME;
     event.thread_name = (struct pl_thread_name_event){pl_buffer_text(&name), false};
     return pl_processes_track(processes, &event, 0);
 }
 
 /* A line of /proc/PID/maps: "START-END MODE OFFSET MAJOR:MINOR INODE PATH". */
-static struct pl_error *describe_mapping(struct pl_processes *processes, uint32_t pid, char *line)
+static struct pl_error *describe_mapping(struct pl_processes *processes, uint32_t pid,
+                                         uint64_t time_ns, char *line)
 {
-    struct pl_event event = {PL_EVENT_MAPPING, .pid = pid, .tid = pid};
+    struct pl_event event = {PL_EVENT_MAPPING, .time_ns = time_ns, .pid = pid, .tid = pid};
     struct pl_mapping_event *mapping = &event.mapping;
     mapping->runtime_addr = strtoull(line, &line, 16);
     if (*line != '-')
@@ -212,36 +246,21 @@ static struct pl_error *describe_mapping(struct pl_processes *processes, uint32_
     return pl_processes_track(processes, &event, pl_pair(minor_number, major_number));
 }
 
-struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t pid)
+struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t pid,
+                                       uint64_t time_ns)
 {
     PL_AUTO_VECTOR struct pl_ids threads = {0};
     PL_TRY(pl_list_ids(pid, &threads));
     PL_AUTO_BUFFER struct pl_buffer maps = {0};
     for (size_t i = 0; i < threads.count; i++) {
-        PL_TRY(describe_thread(processes, pid, threads.items[i]));
+        PL_TRY(describe_thread(processes, pid, threads.items[i], time_ns));
         if (!maps.size) /* a first thread that has ended shows none */
             pl_process_read(&maps, threads.items[i], "maps");
     }
     char *rest = maps.size ? (char *)pl_buffer_text(&maps) : NULL;
     while (rest)
-        PL_TRY(describe_mapping(processes, pid, strsep(&rest, "\n")));
+        PL_TRY(describe_mapping(processes, pid, time_ns, strsep(&rest, "\n")));
     return NULL;
-}
-
-/* Above a first thread's stack lie its arguments and environment. Above any other's lies the C
- * library's record of the thread, which holds the list of robust futexes. */
-static uint64_t stack_top(struct pl_processes *processes, uint32_t pid, uint32_t tid)
-{
-    size_t slot = tid % PL_STACK_TOP_SLOTS;
-    if (processes->stack_tops[slot].tid == tid)
-        return processes->stack_tops[slot].top;
-    void *list = NULL;
-    size_t size;
-    if (pid != tid)
-        syscall(SYS_get_robust_list, tid, &list, &size);
-    uint64_t top = pid == tid ? pl_process_stat_field(pid, STAT_STACK_START) : (uintptr_t)list;
-    processes->stack_tops[slot].tid = top || pid == tid ? tid : 0;
-    return processes->stack_tops[slot].top = top;
 }
 
 static void trim_stack(struct pl_processes *processes, struct pl_event *event,

@@ -26,16 +26,20 @@ enum {
     PL_STACK_TOP_SLOTS = 4096
 };
 
-/* Zeroed but for the first two, it is ready. */
+struct pl_stack_top {
+    uint32_t tid;
+    uint32_t tries;
+    uint64_t top;
+};
+
+/* Zeroed but for the first three, it is ready. */
 struct pl_processes {
     struct pl_images *images;
     struct pl_records *records;
+    bool trims_stacks;
     PL_VECTOR(struct pl_live_process) processes;
     struct pl_map by_pid;
-    struct {
-        uint32_t tid;
-        uint64_t top;
-    } stack_tops[PL_STACK_TOP_SLOTS];
+    struct pl_stack_top stack_tops[PL_STACK_TOP_SLOTS];
 };
 
 void pl_processes_deinit(struct pl_processes *processes);
@@ -43,8 +47,10 @@ void pl_processes_deinit(struct pl_processes *processes);
 /* Takes a mapping, a name, a fork or an exit, in order of time, and records it. */
 struct pl_error *pl_processes_track(struct pl_processes *processes, struct pl_event *event,
                                     uint64_t device);
-/* Records the threads and mappings of a process that ran before the capture. */
-struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t pid);
+/* Records the threads and mappings that a process has now, as of `time_ns`: 0 for one that ran
+ * before the capture. */
+struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t pid,
+                                       uint64_t time_ns);
 /* Cuts the sample's stack copy down to the part in use, and keeps the images that it touches. */
 struct pl_error *pl_processes_take_sample(struct pl_processes *processes, struct pl_event *event,
                                           uint32_t stack_pointer_register);

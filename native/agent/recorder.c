@@ -9,6 +9,8 @@
 
 #include "agent/attach.h"
 #include "agent/command.h"
+#include "agent/counters/counting.h"
+#include "agent/counters/polling.h"
 #include "base/clock.h"
 #include "wire/settings.h"
 
@@ -43,6 +45,7 @@ struct recorder {
     struct pl_processes processes;
     struct pl_kernel kernel;
     struct pl_drain drain;
+    struct pl_polling *polling;
     struct pl_ids pids; /* the capture ends when they all have */
     struct pollfd *polled;
     int signal_fd;
@@ -60,6 +63,8 @@ static void destroy_recorder(struct recorder **address)
     if (!recorder)
         return;
     pl_command_end(&recorder->command, recorder->link);
+    pl_polling_destroy(recorder->polling);
+    pl_counting_destroy(recorder->drain.counting);
     pl_drain_deinit(&recorder->drain);
     pl_kernel_deinit(&recorder->kernel);
     pl_processes_deinit(&recorder->processes);
@@ -85,6 +90,7 @@ static struct recorder *create_recorder(struct pl_link *link, const struct pl_se
     recorder->images.kept = settings->kept_images;
     recorder->processes.images = &recorder->images;
     recorder->processes.records = &recorder->records;
+    recorder->processes.trims_stacks = settings->call_graph == PL_CALL_GRAPH_DWARF;
     recorder->drain = (struct pl_drain){&recorder->sampler, &recorder->processes, &recorder->kernel,
                                         .records = &recorder->records};
     sigset_t signals;
@@ -214,6 +220,8 @@ static struct pl_error *start(struct recorder *recorder, struct pl_counter_list 
     PL_TRY(pl_sampler_init(&recorder->sampler, &recorder->plan, link));
     PL_TRY_ALLOC(recorder->polled = calloc(POLL_RINGS + 2 * (size_t)recorder->sampler.core_count,
                                            sizeof *recorder->polled));
+    PL_TRY(pl_polling_create(&recorder->plan, &recorder->records, &recorder->polling));
+    PL_TRY(pl_counting_create(&recorder->sampler, &recorder->records, &recorder->drain.counting));
     follow_clock(recorder);
     PL_TRY(attach(recorder));
     PL_TRY(pl_kernel_describe(&recorder->kernel));
@@ -224,6 +232,9 @@ static struct pl_error *start(struct recorder *recorder, struct pl_counter_list 
     struct pl_started started = {pl_clock_monotonic_ns(), pl_clock_wall_ns(),
                                  recorder->plan.features.monotonic_clock};
     recorder->start_ns = started.time_ns;
+    pl_polling_step(recorder->polling, true);
+    pl_counting_read(recorder->drain.counting, true);
+    pl_counting_commit(recorder->drain.counting);
     pl_sampler_enable(&recorder->sampler);
     if (recorder->command.pid)
         PL_TRY(pl_command_release(&recorder->command, settings));
@@ -253,7 +264,7 @@ static struct pl_error *do_chores(struct recorder *recorder, uint64_t now_ns)
 {
     if (is_due(&recorder->next_look_ns, now_ns, LOOK_MS)) {
         forget_ended_processes(recorder);
-        pl_sampler_follow_hotplug(&recorder->sampler);
+        PL_TRY(pl_follow_hotplug(&recorder->drain));
     }
     if (is_due(&recorder->next_flush_ns, now_ns, FLUSH_MS)) {
         /* Telling a drop takes room too, so a host that takes nothing is told only later. */
@@ -285,12 +296,15 @@ static struct pl_error *sample(struct recorder *recorder)
         uint64_t elapsed_ns = recorder->link->status.elapsed_ns = now_ns - recorder->start_ns;
         if (duration_ns && elapsed_ns >= duration_ns)
             break;
+        pl_counting_read(recorder->drain.counting, false);
         PL_TRY(pl_drain_all(&recorder->drain));
+        uint64_t counting_ns = pl_counting_commit(recorder->drain.counting);
+        uint64_t polling_ns = pl_polling_step(recorder->polling, false);
         recorder->tracking_rests = recorder->drain.tracking_order.count;
         recorder->records.ordered_until_ns = now_ns - PL_MIN(now_ns, ORDER_SLACK_MS * PL_NS_PER_MS);
         PL_TRY(do_chores(recorder, now_ns));
 
-        uint64_t wake_ns = recorder->next_look_ns;
+        uint64_t wake_ns = PL_MIN(recorder->next_look_ns, PL_MIN(counting_ns, polling_ns));
         if (duration_ns && duration_ns < wake_ns - recorder->start_ns)
             wake_ns = recorder->start_ns + duration_ns;
         now_ns = PL_MIN(pl_clock_monotonic_ns(), wake_ns);
@@ -302,7 +316,10 @@ static struct pl_error *sample(struct recorder *recorder)
 static struct pl_error *drain_last(struct recorder *recorder)
 {
     struct pl_sampler *sampler = &recorder->sampler;
+    pl_counting_read(recorder->drain.counting, true);
+    pl_polling_step(recorder->polling, true);
     PL_TRY(pl_drain_all(&recorder->drain));
+    pl_counting_commit(recorder->drain.counting);
     for (uint32_t cpu = 0; cpu < sampler->core_count; cpu++) {
         if (sampler->cores[cpu].samples.was_full)
             pl_ring_provoke(&sampler->cores[cpu].samples, &recorder->plan.features);
@@ -329,9 +346,10 @@ static struct pl_error *finish(struct recorder *recorder)
 {
     struct pl_link *link = recorder->link;
     pl_sampler_disable();
+    link->status.is_finishing = true;
     PL_TRY(drain_last(recorder));
     link->status.elapsed_ns = pl_clock_monotonic_ns() - recorder->start_ns;
-    link->status.is_finishing = true;
+    pl_counting_explain(recorder->drain.counting);
     explain_losses(recorder);
     pl_link_release(link);
     pl_command_end(&recorder->command, link);

@@ -2,12 +2,13 @@
 #include "agent/ring.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "agent/system.h"
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "base/file.h"
@@ -24,7 +25,8 @@ static size_t page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static int map_ring(struct pl_ring *ring, const struct perf_event_attr *attr, int cpu, size_t size)
+int pl_ring_open_event(struct pl_ring *ring, const struct perf_event_attr *attr, int cpu,
+                       size_t size)
 {
     size = PL_MAX(size, page_size());
     int fd = pl_perf_open(attr, 0, cpu, -1);
@@ -46,7 +48,7 @@ int pl_ring_open(struct pl_ring *ring, const struct pl_features *features, int c
     struct perf_event_attr attr = pl_attr_blank(features);
     attr.watermark = 1;
     attr.wakeup_watermark = (uint32_t)wake_bytes;
-    return map_ring(ring, &attr, cpu, size);
+    return pl_ring_open_event(ring, &attr, cpu, size);
 }
 
 void pl_ring_close(struct pl_ring *ring)
@@ -56,6 +58,13 @@ void pl_ring_close(struct pl_ring *ring)
         close(ring->fd);
     }
     *ring = (struct pl_ring){0};
+}
+
+void pl_raise_locked_memory_limit(void)
+{
+    struct rlimit locked;
+    if (getrlimit(RLIMIT_MEMLOCK, &locked) == 0)
+        setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){locked.rlim_max, locked.rlim_max});
 }
 
 void pl_ring_look(struct pl_ring *ring)
@@ -114,12 +123,8 @@ void pl_ring_provoke(struct pl_ring *ring, const struct pl_features *features)
     struct perf_event_attr attr = renaming_attr(features);
     PL_AUTO_CLOSE int fd = pl_perf_open(&attr, 0, ring->cpu, -1);
     cpu_set_t before;
-    cpu_set_t only;
-    CPU_ZERO(&only);
-    CPU_SET((size_t)ring->cpu, &only);
     if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0 ||
-        sched_getaffinity(0, sizeof before, &before) != 0 ||
-        sched_setaffinity(0, sizeof only, &only) != 0)
+        !pl_move_to_cpu((uint32_t)ring->cpu, &before))
         return;
     rename_self();
     sched_setaffinity(0, sizeof before, &before);
@@ -130,7 +135,7 @@ bool pl_measure_clock_offset(int64_t *offset_ns)
     struct perf_event_attr attr = renaming_attr(&(struct pl_features){0});
     PL_CLEANUP(pl_ring_close) struct pl_ring ring = {0};
     PL_AUTO_BUFFER struct pl_buffer scratch = {0};
-    if (map_ring(&ring, &attr, -1, 0) != 0)
+    if (pl_ring_open_event(&ring, &attr, -1, 0) != 0)
         return false;
     uint64_t least_doubt_ns = UINT64_MAX;
     for (int i = 0; i < CLOCK_TRIES; i++) {

@@ -22,7 +22,11 @@ struct pl_ring {
  * an errno, which is EPERM when the limit on locked memory is in the way. */
 int pl_ring_open(struct pl_ring *ring, const struct pl_features *features, int cpu, size_t size,
                  size_t wake_bytes);
+/* A ring for any event on the agent itself; of one page if `size` is 0. */
+int pl_ring_open_event(struct pl_ring *ring, const struct perf_event_attr *attr, int cpu,
+                       size_t size);
 void pl_ring_close(struct pl_ring *ring);
+void pl_raise_locked_memory_limit(void);
 
 /* Notes which records are there now. Only those are read. */
 void pl_ring_look(struct pl_ring *ring);

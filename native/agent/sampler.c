@@ -74,9 +74,7 @@ static int open_all_rings(struct pl_sampler *sampler, const cpu_set_t *present)
 
 static struct pl_error *open_largest_rings(struct pl_sampler *sampler, const cpu_set_t *present)
 {
-    struct rlimit locked;
-    if (getrlimit(RLIMIT_MEMLOCK, &locked) == 0)
-        setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){locked.rlim_max, locked.rlim_max});
+    pl_raise_locked_memory_limit();
     int failure;
     sampler->ring_size = wanted_ring_size(sampler);
     while ((failure = open_all_rings(sampler, present))) {
@@ -257,7 +255,7 @@ static struct pl_error *open_event(struct pl_sampler *sampler, uint32_t index, i
     int fd;
     for (;; event->attr.precise_ip--) {
         struct perf_event_attr attr = event->attr;
-        attr.disabled = attr.disabled && !starts_now;
+        attr.disabled = attr.disabled && !starts_now && !has_leader;
         fd = pl_perf_open(&attr, tid, (int)cpu, leader_fd);
         if (fd >= 0 || !attr.precise_ip || errno == ESRCH)
             break;
@@ -297,7 +295,8 @@ struct pl_error *pl_sampler_attach_cores(struct pl_sampler *sampler)
 {
     for (uint32_t cpu = 0; cpu < sampler->core_count; cpu++) {
         if (CPU_ISSET(cpu, &sampler->online))
-            PL_TRY(open_events(sampler, ALL_THREADS, cpu, false));
+            PL_TRY(open_events(sampler, ALL_THREADS, cpu,
+                               sampler->plan->settings->scope == PL_SCOPE_COMMAND));
     }
     return NULL;
 }
@@ -377,15 +376,20 @@ static void reopen_core(struct pl_sampler *sampler, uint32_t cpu)
     pl_error_destroy(error);
 }
 
-void pl_sampler_follow_hotplug(struct pl_sampler *sampler)
+cpu_set_t pl_sampler_follow_hotplug(struct pl_sampler *sampler)
 {
+    cpu_set_t reopened;
+    CPU_ZERO(&reopened);
     if (sampler->plan->settings->scope != PL_SCOPE_SYSTEM)
-        return;
+        return reopened;
     cpu_set_t online = pl_cpus_online();
     for (uint32_t cpu = 0; cpu < sampler->core_count; cpu++) {
         if (CPU_ISSET(cpu, &online) &&
-            (!CPU_ISSET(cpu, &sampler->online) || has_stopped(sampler, cpu)))
+            (!CPU_ISSET(cpu, &sampler->online) || has_stopped(sampler, cpu))) {
             reopen_core(sampler, cpu);
+            CPU_SET(cpu, &reopened);
+        }
     }
     sampler->online = online;
+    return reopened;
 }

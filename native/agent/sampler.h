@@ -44,8 +44,8 @@ struct pl_error *pl_sampler_attach_cores(struct pl_sampler *sampler);
 struct pl_error *pl_sampler_attach_thread(struct pl_sampler *sampler, uint32_t tid);
 void pl_sampler_enable(const struct pl_sampler *sampler);
 void pl_sampler_disable(void);
-/* Opens the events of cores that have come online. */
-void pl_sampler_follow_hotplug(struct pl_sampler *sampler);
+/* Opens the events of cores that have come online, and returns those cores. */
+cpu_set_t pl_sampler_follow_hotplug(struct pl_sampler *sampler);
 
 struct pl_count {
     uint64_t value;

@@ -4,6 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "agent/counters/discover.h"
+#include "agent/doctor.h"
+#include "agent/features.h"
 #include "agent/recorder.h"
 #include "base/clock.h"
 
@@ -56,14 +59,43 @@ static struct pl_error *check_policy(const struct pl_policy *policy,
     return NULL;
 }
 
+struct pl_error *pl_policy_check(const struct pl_policy *policy)
+{
+    PL_CLEANUP(pl_counter_list_deinit) struct pl_counter_list counters = {0};
+    return pl_declare_counters(&counters, policy->counter_file);
+}
+
+static struct pl_error *list_counters(struct pl_link *link, struct pl_counter_list *list)
+{
+    struct pl_features features;
+    PL_TRY(pl_features_probe(&features));
+    PL_TRY(pl_discover_counters(list));
+    pl_error_destroy(pl_discover_tracepoints(list, "*:*"));
+    for (size_t i = 0; i < list->counters.count; i++) {
+        const struct pl_counter *counter = list->counters.items[i];
+        if (!counter->is_unlisted && (features.may_see_kernel || !counter->only_in_kernel))
+            pl_link_send(link, PL_CHUNK_COUNTER, &counter->entry);
+    }
+    return NULL;
+}
+
 struct pl_error *pl_perform(struct pl_link *link, enum pl_operation operation,
                             const struct pl_settings *settings, const struct pl_policy *policy)
 {
     PL_TRY(check_policy(policy, settings));
-    struct pl_counter_list counters = {0};
-    if (operation != PL_OPERATION_RECORD)
+    PL_CLEANUP(pl_counter_list_deinit) struct pl_counter_list counters = {0};
+    PL_TRY(pl_declare_counters(&counters, policy->counter_file));
+    PL_TRY(pl_declare_counters(&counters, settings->counter_file));
+    if (operation == PL_OPERATION_RECORD)
+        return pl_record(link, settings, &counters);
+    if (operation == PL_OPERATION_LIST_COUNTERS)
+        PL_TRY(list_counters(link, &counters));
+    else if (operation == PL_OPERATION_CHECK)
+        PL_TRY(pl_examine_target(link, &counters));
+    else
         return pl_error_create(PL_ERROR_UNSUPPORTED, "this agent does not know the request");
-    return pl_record(link, settings, &counters);
+    pl_link_send(link, PL_CHUNK_END, &link->status);
+    return NULL;
 }
 
 static struct pl_error *converse(struct pl_link *link, const struct pl_policy *policy,
@@ -112,10 +144,4 @@ int pl_serve(int in_fd, int out_fd, const struct pl_policy *policy)
     else
         pl_link_tend(&link);
     return pl_succeeded(error) ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-struct pl_error *pl_policy_check(const struct pl_policy *policy)
-{
-    (void)policy;
-    return NULL;
 }

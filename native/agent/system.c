@@ -188,6 +188,15 @@ uint32_t pl_cpus_end(const cpu_set_t *cpus)
     return end;
 }
 
+bool pl_move_to_cpu(uint32_t cpu, cpu_set_t *before)
+{
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    return sched_getaffinity(0, sizeof *before, before) == 0 &&
+           sched_setaffinity(0, sizeof only, &only) == 0;
+}
+
 enum pl_arch pl_kernel_arch(void)
 {
     struct utsname names;

@@ -45,6 +45,8 @@ cpu_set_t pl_cpus_online(void);
 cpu_set_t pl_cpus_present(void);
 /* The highest number in the set, plus one. */
 uint32_t pl_cpus_end(const cpu_set_t *cpus);
+/* Makes the agent run on one core, until it gives `before` to sched_setaffinity. */
+bool pl_move_to_cpu(uint32_t cpu, cpu_set_t *before);
 
 enum pl_arch pl_kernel_arch(void);
 

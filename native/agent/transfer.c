@@ -10,6 +10,10 @@
 
 enum {
     PIECE_SIZE = 128 << 10,
+    /* Compressing and sending disturb the profile. So files wait for the end of a short capture,
+     * and trickle in a long one, which is then readable even if the board goes down. */
+    QUIET_START_MS = 3000,
+    TRICKLE_MS = 100,
 };
 
 void pl_transfers_deinit(struct pl_transfers *transfers)
@@ -78,6 +82,12 @@ void pl_transfers_take_answer(struct pl_transfers *transfers, const struct pl_an
 
 bool pl_transfers_can_step(const struct pl_transfers *transfers)
 {
+    const struct pl_link *link = transfers->link;
+    uint64_t due_ns =
+        PL_MAX(QUIET_START_MS * PL_NS_PER_MS, transfers->stepped_ns + TRICKLE_MS * PL_NS_PER_MS);
+    if ((link->flags & PL_REQUEST_REMOTE) && !link->status.is_finishing &&
+        link->status.elapsed_ns < due_ns)
+        return false;
     return !pl_transfers_are_done(transfers) && !transfers->link->is_holding &&
            !transfers->queue.items[transfers->first].awaits_answer &&
            pl_link_backlog(transfers->link) < PIECE_SIZE;
@@ -184,6 +194,7 @@ void pl_transfers_step(struct pl_transfers *transfers)
     if (!pl_transfers_can_step(transfers))
         return;
     struct pl_transfer *transfer = &transfers->queue.items[transfers->first];
+    transfers->stepped_ns = transfers->link->status.elapsed_ns;
     if (!advance(transfers, transfer))
         return;
     pl_file_close(&transfer->fd);

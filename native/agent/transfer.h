@@ -30,6 +30,7 @@ struct pl_transfers {
     size_t first;
     uint64_t read_bytes; /* of the first */
     uint64_t sent_bytes;
+    uint64_t stepped_ns; /* since the start of the capture */
     struct pl_interner texts;
     struct pl_buffer piece;
     struct pl_buffer partial_line;

@@ -58,7 +58,14 @@ static struct pl_error *read_description(struct capture_source *capture)
     }
     reader->offset = first_offset;
     PL_TRY(pl_capture_metadata_finish(&capture->metadata));
-    return state == PL_CHUNK_DAMAGED ? warn_of_damage(capture, capture->valid_size) : NULL;
+    if (state == PL_CHUNK_DAMAGED)
+        return warn_of_damage(capture, capture->valid_size);
+    if (capture->metadata.has_end)
+        return NULL;
+    return pl_recording_warn(
+        &capture->source.recording,
+        "its last moments, and images that had not arrived, are missing",
+        "the capture is incomplete: it was cut off, or is still being recorded");
 }
 
 static struct pl_error *list_kernel_mappings(struct capture_source *capture, struct pl_batch *batch)
