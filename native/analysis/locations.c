@@ -101,7 +101,7 @@ static struct pl_error *merge_host(struct merger *merger, const struct pl_debug_
     PL_AUTO_ARENA struct pl_arena arena = {0};
     bool is_folded = symbol && symbol->shared_with && !pl_image_is_of_system(merger->image);
     if (symbol && !(is_folded && *function.name))
-        function.name = pl_demangle_function(&arena, symbol->name);
+        function.name = pl_demangle_function(&arena, symbol->plainest);
     PL_TRY_ALLOC(function.name);
     *merged = symbol_id;
     if (*function.name)
@@ -164,6 +164,34 @@ static struct pl_error *merge_part(struct merger *merger, const struct pl_debug_
     return NULL;
 }
 
+/* Without debug information, the parts and clones of a function can still be joined by name. */
+static struct pl_error *merge_bare_symbols(struct merger *merger)
+{
+    struct pl_model *model = &merger->analysis->model;
+    const struct pl_symbol *previous = NULL;
+    uint32_t location = PL_NONE;
+    for (size_t i = 0; i < merger->frames->list.count && merger->image->kind == PL_IMAGE_FILE;
+         i++) {
+        struct pl_report_frame *frame = &model->frames.items[merger->frames->list.items[i].frame];
+        const struct pl_symbol *symbol =
+            frame->location == PL_NONE ? pl_symbols_find(&merger->image->symbols, frame->address)
+                                       : NULL;
+        if (symbol && symbol != previous) {
+            PL_AUTO_ARENA struct pl_arena arena = {0};
+            struct pl_debug_function function = {pl_demangle_function(&arena, symbol->plainest),
+                                                 PL_NONE, 0};
+            struct pl_report_location place = {.file = PL_NONE, .caller = PL_NONE};
+            PL_TRY_ALLOC(function.name);
+            PL_TRY(merge_function(merger, function, 0, &place.function));
+            PL_TRY(merge_location(merger, place, &location));
+            previous = symbol;
+        }
+        if (symbol)
+            frame->location = location;
+    }
+    return NULL;
+}
+
 static struct pl_error *ask_image(struct pl_analysis *analysis, struct pl_image *image,
                                   struct pl_debug_answer *answer)
 {
@@ -201,6 +229,7 @@ static struct pl_error *locate_image(struct pl_analysis *analysis, struct pl_ima
     PL_BLAME(pl_image_subject(image));
     for (size_t i = 0; i < answer.parts.count; i++)
         PL_TRY(merge_part(&merger, &answer.parts.items[i]));
+    PL_TRY(merge_bare_symbols(&merger));
     if (analysis->options.flags & PL_ANALYSIS_NO_CODE)
         return NULL;
     return pl_analysis_store_code(analysis, image, &answer);

@@ -75,8 +75,10 @@ static struct pl_error *get_thread(struct pl_tracker *tracker, uint32_t pid, uin
 static struct pl_error *apply_name(struct pl_tracker *tracker, const struct pl_event *event)
 {
     struct pl_process *process;
-    if (event->thread_name.is_exec)
+    if (event->thread_name.is_exec) {
         PL_TRY(add_process(tracker, event->pid, &process));
+        process->space.is_loading = true;
+    }
     struct pl_thread *thread;
     PL_TRY(get_thread(tracker, event->pid, event->tid, &thread));
     thread->name = pl_arena_string(&tracker->model->arena, event->thread_name.name);
@@ -126,6 +128,9 @@ static struct pl_error *note_jitdump(struct pl_tracker *tracker, struct pl_proce
     const char *kept = pl_arena_string(&tracker->images->arena, path);
     PL_TRY_ALLOC(kept);
     process->space.jit->path = kept;
+    /* A sample may have come first, when there was nowhere to look. */
+    if (!process->space.jit->jit.loads.count)
+        process->space.jit->is_open = process->space.jit->has_loaded_symbols = false;
     return NULL;
 }
 

@@ -33,6 +33,9 @@ struct pl_debug_place {
     uint32_t scope; /* the innermost, or PL_NONE */
     uint32_t file;  /* or PL_NONE */
     uint32_t line;
+    /* Where several functions claim the address, the first line of the one that `line` is of. */
+    uint32_t entry_line;
+    bool is_contested;
 };
 
 struct pl_debug_line {

@@ -111,12 +111,10 @@ static struct pl_error *place(struct pl_image *image)
     if (image->debug)
         return place_segments(image);
     const struct pl_recorded_file *recorded = &image->recorded;
-    if (!recorded->symbol_count || image->kind == PL_IMAGE_KERNEL)
+    if (!recorded->symbol_count || image->kind == PL_IMAGE_KERNEL || image->offsets_are_addresses)
         return NULL;
     struct pl_placement whole = {0, UINT64_MAX, recorded->symbol_bias};
-    if (recorded->has_runtime_symbols)
-        whole.address = image->runtime_addr - image->lowest_offset;
-    else if (recorded->bias_is_of_mapping)
+    if (recorded->bias_is_of_mapping)
         whole.address -= image->lowest_offset;
     PL_TRY_ALLOC(pl_vector_push(&image->placements, whole));
     return NULL;
@@ -249,7 +247,7 @@ static struct pl_error *resolve_jit(const struct pl_image *image,
             continue;
         const struct pl_jit_line *line = &image->jit.lines.items[index - 1];
         struct pl_debug_place place = {address, (uint32_t)i, PL_NONE, (uint32_t)part->files.count,
-                                       line->line};
+                                       .line = line->line};
         PL_TRY_ALLOC(pl_vector_push(&part->places, place) &&
                      pl_vector_push(&part->files, line->file));
     }

@@ -32,7 +32,8 @@ struct pl_image {
     uint32_t pid;          /* of JIT code */
     uint64_t runtime_addr; /* of its first mapping */
     uint64_t lowest_offset;
-    enum pl_arch arch; /* unknown until a file tells */
+    bool offsets_are_addresses; /* its mappings give the runtime address as the offset */
+    enum pl_arch arch;          /* unknown until a file tells */
 
     bool is_open;
     enum pl_image_status status;

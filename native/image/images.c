@@ -140,6 +140,7 @@ struct pl_error *pl_images_for_mapping(struct pl_images *images,
         .inode = mapping->inode,
         .runtime_addr = mapping->runtime_addr,
         .lowest_offset = mapping->file_offset,
+        .offsets_are_addresses = mapping->file_offset == mapping->runtime_addr,
     };
     char id[PL_BUILD_ID_TEXT_SIZE];
     /* 32-bit processes have a vdso of their own, under the same name. */

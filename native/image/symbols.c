@@ -94,12 +94,25 @@ static bool are_unrelated(const struct pl_symbol *left, const struct pl_symbol *
         return false;
     const char *one = left->name + strspn(left->name, "_");
     const char *other = right->name + strspn(right->name, "_");
+    size_t one_length = strcspn(one, "@");
+    size_t other_length = strcspn(other, "@");
     size_t common = 0;
     while (one[common] && one[common] == other[common])
         common++;
     bool are_variants = one[0] == 'Z' && common && strchr("CD", one[common - 1]) && one[common] &&
                         other[common] && pl_equals(one + common + 1, other + common + 1);
-    return !are_variants && !strstr(one, other) && !strstr(other, one);
+    return !are_variants && !memmem(one, one_length, other, other_length) &&
+           !memmem(other, other_length, one, one_length);
+}
+
+static bool is_plainer(const struct pl_symbol *alias, const char *name)
+{
+    size_t alias_underscores = strspn(alias->name, "_");
+    size_t underscores = strspn(name, "_");
+    if (alias->flags & (PL_SYMBOL_UNSIZED | PL_SYMBOL_LABEL))
+        return false;
+    return alias_underscores != underscores ? alias_underscores < underscores
+                                            : strcspn(alias->name, "@") < strcspn(name, "@");
 }
 
 /* Merges the names from `first` on that share its address, and returns how many they are. */
@@ -113,9 +126,13 @@ static size_t merge_aliases(const struct pl_symbol *first, size_t available,
             best = &first[count];
     }
     *merged = *best;
-    for (size_t i = 0; count > 1 && i < count && !merged->shared_with; i++) {
+    if (!merged->plainest)
+        merged->plainest = merged->name;
+    for (size_t i = 0; count > 1 && i < count; i++) {
         if (are_unrelated(&first[i], best))
             merged->shared_with = first[i].name;
+        else if (is_plainer(&first[i], merged->plainest))
+            merged->plainest = first[i].name;
     }
     return count;
 }

@@ -17,6 +17,7 @@ struct pl_symbol {
     uint64_t address;
     uint64_t size;
     const char *name;        /* as the linker knows it */
+    const char *plainest;    /* its least decorated alias, such as "free" for "__libc_free" */
     const char *shared_with; /* an unrelated function that has the same code, or null */
     uint32_t flags;
 };

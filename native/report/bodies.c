@@ -2,6 +2,7 @@
 #include "report/reader.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/file.h"
 #include "report/format.h"
@@ -73,8 +74,10 @@ struct pl_error *pl_reader_attachment(const struct pl_reader *reader, enum pl_at
                         attachment->checksum));
     uint8_t *place = pl_buffer_extend(contents, attachment->size);
     PL_TRY_ALLOC(place);
-    if (ZSTD_decompress(place, attachment->size, stored.data, stored.size) == attachment->size)
+    size_t size = ZSTD_decompress(place, attachment->size, stored.data, stored.size);
+    if (size == attachment->size)
         return NULL;
     contents->size -= attachment->size;
+    PL_TRY_ALLOC(ZSTD_getErrorCode(size) != ZSTD_error_memory_allocation);
     return pl_error_damaged(reader->path, attachment->file_offset, "a part cannot be decompressed");
 }

@@ -119,7 +119,7 @@ struct pl_report_frame {
     uint64_t address; /* the ELF virtual address if the file was found, else the file offset */
     uint32_t image;
     uint32_t symbol;   /* a function; never PL_NONE once the report is open */
-    uint32_t location; /* the innermost one, or PL_NONE without debug information */
+    uint32_t location; /* the innermost one, or PL_NONE; it has no file without debug information */
 };
 
 /* A node of the prefix tree of stacks. Parents come before their children. */

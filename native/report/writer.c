@@ -12,7 +12,8 @@ enum {
     FLUSH_SIZE = 1 << 20,
     /* Counters and losses can have thousands of streams, each of which holds rows back. */
     SPARSE_SEGMENT_ROWS = 1 << 11,
-    COMPRESSION_LEVEL = 1,
+    TEXT_COMPRESSION_LEVEL = 1,
+    CODE_COMPRESSION_LEVEL = -5, /* it comes in thousands of small parts */
 };
 
 struct row {
@@ -158,7 +159,8 @@ struct pl_error *pl_writer_attach(struct pl_writer *writer, enum pl_attachment_k
     uint8_t *place = pl_buffer_extend(&writer->body, room);
     PL_TRY_ALLOC(place);
     size_t size = ZSTD_compressCCtx(writer->compressor, place, room, contents.data, contents.size,
-                                    COMPRESSION_LEVEL);
+                                    kind == PL_ATTACHMENT_CODE ? CODE_COMPRESSION_LEVEL
+                                                               : TEXT_COMPRESSION_LEVEL);
     PL_TRY_ALLOC(!ZSTD_isError(size));
     writer->body.size = size;
     pl_buffer_put_u32(&writer->head, kind);

@@ -235,12 +235,8 @@ static void decode(struct pl_source *base, const struct pl_raw_event *raw, struc
 {
     const struct perf_source *source = (const struct perf_source *)base;
     pl_perf_record_decode(&source->header.decoder, (struct pl_bytes){raw->data, raw->size}, event);
-    /* simpleperf unwinds on the device and stores the result where the kernel's chain would be. */
-    if (event->kind == PL_EVENT_SAMPLE && source->header.is_simpleperf &&
-        event->sample.call_chain.size && !event->sample.stack.size) {
-        event->sample.has_user_chain = event->sample.wants_stack = true;
-        event->sample.chain_is_unwound = true;
-    }
+    if (source->header.is_simpleperf)
+        pl_simpleperf_adjust(event);
 }
 
 static void deinit(struct pl_source *base)

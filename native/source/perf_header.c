@@ -138,6 +138,16 @@ static void read_event_names(struct pl_perf_header *header, struct pl_cursor *bo
     }
 }
 
+/* Older recorders pad a short id with zeros, and do not say so. */
+static size_t unpadded_size(struct pl_bytes id)
+{
+    static const uint8_t padding[sizeof(uint32_t)];
+    while (id.size >= sizeof padding &&
+           memcmp(id.data + id.size - sizeof padding, padding, sizeof padding) == 0)
+        id.size -= sizeof padding;
+    return id.size;
+}
+
 struct pl_error *pl_perf_header_add_build_id(struct pl_perf_header *header,
                                              const struct pl_perf_record *record)
 {
@@ -145,8 +155,7 @@ struct pl_error *pl_perf_header_add_build_id(struct pl_perf_header *header,
         pl_cursor_at(record->bytes, PL_PERF_HEADER_SIZE + sizeof(uint32_t) /* pid */);
     struct pl_bytes id = pl_cursor_bytes(&body, BUILD_ID_SIZE);
     size_t id_size = pl_cursor_u32(&body) & UINT8_MAX;
-    if (record->misc & MISC_HAS_BUILD_ID_SIZE)
-        id.size = PL_MIN(id.size, id_size);
+    id.size = record->misc & MISC_HAS_BUILD_ID_SIZE ? PL_MIN(id.size, id_size) : unpadded_size(id);
     const char *path = pl_cursor_string(&body);
     unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
     if (body.failed || mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)

@@ -54,9 +54,8 @@ struct pl_recorded_file {
     const char *copy; /* where the recording keeps it, on this machine */
     const struct pl_recorded_symbol *symbols;
     size_t symbol_count;
-    uint64_t symbol_bias;     /* a symbol's address less its file offset */
-    bool bias_is_of_mapping;  /* rather, less its offset in the mapping that holds the code */
-    bool has_runtime_symbols; /* their addresses are those of the process */
+    uint64_t symbol_bias;    /* a symbol's address less its file offset */
+    bool bias_is_of_mapping; /* rather, less its offset in the mapping that holds the code */
 };
 
 struct pl_module_section {

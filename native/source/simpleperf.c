@@ -18,10 +18,8 @@ enum record_type {
 
 enum file_type {
     FILE_KERNEL = 0,
-    FILE_MODULE = 1,
+
     FILE_ELF = 2,
-    FILE_DEX = 3,
-    FILE_SYMBOL_MAP = 4,
 };
 
 enum file_field {
@@ -68,8 +66,6 @@ static struct pl_error *add_file(struct pl_recording *recording, const struct fi
         file.bias_is_of_mapping = true;
     } else if (entry->type == FILE_ELF) {
         file.symbol_bias = entry->lowest_address - entry->lowest_offset;
-    } else if (entry->type == FILE_SYMBOL_MAP) {
-        file.has_runtime_symbols = true;
     }
     PL_TRY_ALLOC(pl_vector_push(&recording->files, file));
     return NULL;
@@ -244,4 +240,21 @@ struct pl_error *pl_simpleperf_add_record(struct pl_perf_header *header, struct 
         pieces->size = 0;
     }
     return add_whole_record(header, type, &body);
+}
+
+void pl_simpleperf_adjust(struct pl_event *event)
+{
+    enum {
+        PROTECTION_OF_JIT_SYMBOLS = 0x4000
+    };
+    if (event->kind == PL_EVENT_MAPPING) {
+        /* Stacks also pass through the bytecode that Android's interpreter runs. */
+        event->mapping.is_executable = true;
+        if (event->mapping.protection & PROTECTION_OF_JIT_SYMBOLS)
+            event->mapping.file_offset = event->mapping.runtime_addr;
+    }
+    /* It unwinds on the device, and stores the result where the kernel's chain would be. */
+    struct pl_sample_event *sample = &event->sample;
+    if (event->kind == PL_EVENT_SAMPLE && sample->call_chain.size && !sample->stack.size)
+        sample->has_user_chain = sample->wants_stack = sample->chain_is_unwound = true;
 }

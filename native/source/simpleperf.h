@@ -18,4 +18,7 @@ struct pl_error *pl_simpleperf_add_feature(struct pl_perf_header *header, uint64
 struct pl_error *pl_simpleperf_add_record(struct pl_perf_header *header, struct pl_buffer *pieces,
                                           uint32_t type, struct pl_cursor body);
 
+/* Allows for what simpleperf does differently in the kernel's own records. */
+void pl_simpleperf_adjust(struct pl_event *event);
+
 #endif

@@ -272,7 +272,10 @@ static struct pl_error *unwind_program(const struct pl_unwind_context *unwinder,
     uint64_t pc = pl_cursor_u64(&walk->chain);
     if (machine && pl_register_is_known(&walk->registers, machine->pc) && !sample->chain_is_unwound)
         pc = walk->registers.values[machine->pc];
-    if (sample->mode != PL_MODE_USER && !pc) { /* a thread of the kernel's own */
+    /* Within exec, the registers are still those of the program that has gone. */
+    walk->space->is_loading &=
+        sample->mode != PL_MODE_USER && !pl_mappings_find(&walk->space->files, pc);
+    if (sample->mode != PL_MODE_USER && (!pc || walk->space->is_loading)) {
         walk->unwound->truncation =
             walk->chain_is_full ? PL_TRUNCATION_DEPTH_LIMIT : walk->unwound->truncation;
         return NULL;

@@ -56,6 +56,7 @@ struct pl_mapping_event {
     const char *path;
     struct pl_build_id build_id;
     uint64_t inode; /* 0 when unknown */
+    uint32_t protection;
     bool is_kernel;
     bool is_executable;
 };

@@ -304,10 +304,10 @@ static void decode_mapping(bool is_extended, uint16_t misc, struct pl_cursor *bo
         pl_cursor_skip(body, WORD); /* generation */
     }
     if (is_extended) {
-        uint32_t protection = pl_cursor_u32(body);
+        mapping->protection = pl_cursor_u32(body);
         pl_cursor_skip(body, sizeof(uint32_t)); /* flags */
-        if (protection && !mapping->is_kernel)
-            mapping->is_executable = protection & PROT_EXEC;
+        if (mapping->protection && !mapping->is_kernel)
+            mapping->is_executable = mapping->protection & PROT_EXEC;
     }
     mapping->path = pl_cursor_string(body);
 }

@@ -11,8 +11,10 @@ static struct pl_error *place_lines(struct pl_part_builder *builder, struct pl_o
          i < part->places.count && part->places.items[i].address < end; i++) {
         struct pl_debug_place *place = &part->places.items[i];
         size_t index = pl_vector_count_up_to(&sequence->rows, place->address);
+        place->is_contested |= place->file != PL_NONE;
         if (!index || place->file != PL_NONE)
             continue;
+        place->entry_line = sequence->rows.items[0].line;
         const struct pl_line_row *row = &sequence->rows.items[index - 1];
         place->line = row->line;
         PL_TRY(pl_part_file(builder, unit, row->file, &place->file));

@@ -90,8 +90,8 @@ static struct pl_error *claim_addresses(struct resolution *resolution, uint64_t 
                 part = pl_vector_last(&resolution->answer->parts);
             }
             PL_TRY_ALLOC(pl_vector_push(
-                &part->places,
-                (struct pl_debug_place){query->addresses[i], (uint32_t)i, PL_NONE, PL_NONE, 0}));
+                &part->places, (struct pl_debug_place){query->addresses[i], (uint32_t)i,
+                                                       .scope = PL_NONE, .file = PL_NONE}));
             is_claimed[i] = true;
         }
     }

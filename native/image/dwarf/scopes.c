@@ -14,15 +14,10 @@ struct walk {
     /* Whether to jump over types and over functions without an address of ours. That is far
      * faster, but misses the methods of local classes, which GCC nests inside them. */
     bool prunes;
-    size_t unplaced;
+    size_t unsettled;
     size_t depth;
     uint32_t scopes[DEEPEST_NESTING]; /* the scope that each open entry lies in */
 };
-
-static bool is_within(const struct pl_debug_part *part, uint32_t scope, uint32_t root)
-{
-    return scope != PL_NONE && scope >= root && scope <= part->scopes.count;
-}
 
 static uint32_t root_of(const struct pl_debug_part *part, uint32_t scope)
 {
@@ -31,28 +26,55 @@ static uint32_t root_of(const struct pl_debug_part *part, uint32_t scope)
     return scope;
 }
 
-/* Gives the entry's addresses to the scope that will be added next. A function takes only those
- * that are free, so that of several that were folded into one the first is kept whole. */
-static bool claim_places(struct walk *walk, const struct pl_dwarf_entry *entry, uint32_t parent)
+static uint32_t distance_to_entry(const struct pl_debug_part *part, uint32_t function,
+                                  const struct pl_debug_place *place)
+{
+    uint32_t line = part->functions.items[function].line;
+    return PL_MAX(line, place->entry_line) - PL_MIN(line, place->entry_line);
+}
+
+/* An inlined copy takes the places of the function around it. A function takes those that are
+ * free; of several that the linker folded into one, it is the one that the lines belong to. */
+static struct pl_error *may_take(struct walk *walk, const struct pl_dwarf_entry *entry,
+                                 uint32_t parent, const struct pl_debug_place *place, bool *takes)
+{
+    const struct pl_debug_part *part = walk->builder->part;
+    bool is_free = place->scope == PL_NONE;
+    if (parent != PL_NONE)
+        *takes = !is_free && place->scope >= root_of(part, parent);
+    else
+        *takes = is_free;
+    if (parent != PL_NONE || is_free || !place->is_contested || place->scope == part->scopes.count)
+        return NULL;
+    uint32_t function;
+    PL_TRY(pl_part_function(walk->builder, walk->open, entry, &function));
+    uint32_t holder = part->scopes.items[root_of(part, place->scope)].function;
+    *takes = distance_to_entry(part, function, place) < distance_to_entry(part, holder, place);
+    return NULL;
+}
+
+/* Gives the entry's addresses to the scope that will be added next. */
+static struct pl_error *claim_places(struct walk *walk, const struct pl_dwarf_entry *entry,
+                                     uint32_t parent, bool *has_claimed)
 {
     struct pl_debug_part *part = walk->builder->part;
     struct pl_dwarf_ranges ranges = pl_dwarf_ranges_of(&walk->open->unit, entry);
-    bool has_claimed = false;
     for (struct pl_range range; pl_dwarf_next_range(&ranges, &range);) {
         if (range.start < walk->builder->lowest_code)
             continue;
         for (size_t i = pl_part_first_place(part, range.start);
              i < part->places.count && part->places.items[i].address < range.end; i++) {
             struct pl_debug_place *place = &part->places.items[i];
-            if (parent == PL_NONE ? place->scope != PL_NONE
-                                  : !is_within(part, place->scope, root_of(part, parent)))
+            bool takes;
+            PL_TRY(may_take(walk, entry, parent, place, &takes));
+            if (!takes)
                 continue;
-            walk->unplaced -= place->scope == PL_NONE;
+            walk->unsettled -= place->scope == PL_NONE && !place->is_contested;
             place->scope = (uint32_t)part->scopes.count;
-            has_claimed = true;
+            *has_claimed = true;
         }
     }
-    return has_claimed;
+    return NULL;
 }
 
 static struct pl_error *add_scope(struct walk *walk, const struct pl_dwarf_entry *entry,
@@ -117,7 +139,10 @@ static struct pl_error *visit_entry(struct walk *walk,
 
     if (is_function)
         scope = PL_NONE;
-    if (has_code && claim_places(walk, &entry, scope)) {
+    bool has_claimed = false;
+    if (has_code)
+        PL_TRY(claim_places(walk, &entry, scope, &has_claimed));
+    if (has_claimed) {
         PL_TRY(add_scope(walk, &entry, scope));
         scope = (uint32_t)walk->builder->part->scopes.count - 1;
         descends = true;
@@ -135,7 +160,7 @@ static struct pl_error *walk_unit(struct walk *walk)
     walk->depth = 0;
     walk->scopes[0] = PL_NONE;
     size_t function_depth = 0; /* of the outermost open function that has a scope */
-    while (pl_cursor_left(&walk->cursor) && (walk->unplaced || function_depth)) {
+    while (pl_cursor_left(&walk->cursor) && (walk->unsettled || function_depth)) {
         const struct pl_dwarf_abbreviation *abbreviation =
             pl_dwarf_next_entry(&walk->open->unit, &walk->cursor);
         if (abbreviation)
@@ -153,7 +178,7 @@ static struct pl_error *walk_unit(struct walk *walk)
 struct pl_error *pl_part_find_scopes(struct pl_part_builder *builder, struct pl_open_unit *unit)
 {
     struct walk walk = {
-        .builder = builder, .open = unit, .prunes = true, .unplaced = builder->part->places.count};
+        .builder = builder, .open = unit, .prunes = true, .unsettled = builder->part->places.count};
     PL_TRY(walk_unit(&walk));
     walk.prunes = false;
     return walk_unit(&walk);
