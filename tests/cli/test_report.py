@@ -205,5 +205,5 @@ def test_running_out_of_memory_never_gives_a_wrong_answer(report, tmp_path):
                 assert done.stdout == expected, (words, number)
             else:
                 assert done.returncode == 1, (words, number, done.stderr)
-                assert "pathline: error: " in done.stderr, (words, number, done.stderr)
+                assert "memory" in done.stderr, (words, number, done.stderr)
         assert number > 50

@@ -24,7 +24,7 @@ static void the_kept_text_is_shown_after_an_edit(void **state)
     sketch_add(sketch, "main@1;work@2", 3);
     sketch_add(sketch, "main@1;work@5", 1);
     assert_ok(pl_writer_attach(sketch->writer, PL_ATTACHMENT_SOURCE, 0,
-                               bytes_of("\xef\xbb\xbfone\r\ntwo %s\r\nthree")));
+                               bytes_of("\xef\xbb\xbfone\r\ntwo %s\rthree")));
     sketch->model.files.items[0] = (struct pl_report_file){store(sketch, "app.c", "edited\n"), 100};
     sketch->model.images.items[0].modified_ns = 200;
     sketch_query(sketch, PL_VIEW_SOURCE, .function = sketch_function(sketch, "work"));

@@ -156,6 +156,15 @@ static struct pl_error *explain_missing_file(const struct pl_request *request)
                            *image->remedy ? image->remedy : "build it with -g and record again");
 }
 
+/* Compilers count a CR on its own as the end of a line too. */
+static void replace_lone_returns(struct pl_buffer *text)
+{
+    for (size_t index = 0; index < text->size; index++) {
+        if (text->data[index] == '\r' && (index + 1 == text->size || text->data[index + 1] != '\n'))
+            text->data[index] = '\n';
+    }
+}
+
 struct pl_error *pl_view_source(struct pl_request *request, struct pl_table **result)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -165,6 +174,7 @@ struct pl_error *pl_view_source(struct pl_request *request, struct pl_table **re
     if (listing.file == PL_NONE)
         return explain_missing_file(request);
     PL_TRY(pl_source_text(request, listing.file, &text));
+    replace_lone_returns(&text);
     PL_TRY(start_table(&listing, true));
 
     struct pl_cursor cursor = pl_cursor_of(pl_buffer_bytes(&text));
