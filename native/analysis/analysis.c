@@ -75,8 +75,9 @@ static struct pl_error *prepare(struct pl_analysis *analysis, const char *draft)
             "analyse the capture that it was made from, or read it with `pathline report`");
     PL_TRY(pl_source_open(options->input, &analysis->source));
     PL_TRY(pl_pool_create(pl_thread_budget(), &analysis->pool));
-    struct pl_search_places places = {options->images, options->image_count, options->sysroot,
-                                      options->kallsyms, options->input};
+    struct pl_search_places places = {options->images,  options->image_count,
+                                      options->sysroot, options->kallsyms,
+                                      options->input,   !(options->flags & PL_ANALYSIS_NO_CACHE)};
     pl_analysis_progress(analysis, "Listing images", "", 0, 0);
     PL_TRY(pl_images_init(&analysis->images, &analysis->source->recording, &places, analysis->pool,
                           analysis->worker));

@@ -150,17 +150,29 @@ struct pl_error *pl_file_load(const char *path, size_t limit, struct pl_buffer *
 
 struct pl_error *pl_file_store(const char *path, struct pl_bytes contents)
 {
+    return pl_file_store_parts(path, &contents, 1);
+}
+
+struct pl_error *pl_file_store_parts(const char *path, const struct pl_bytes *parts, size_t count)
+{
     PL_AUTO_FREE char *draft = pl_format("%s.XXXXXX", path);
     PL_TRY_ALLOC(draft);
     PL_AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
     if (fd < 0)
         return pl_error_from_errno(errno, "cannot create %s", path);
-    struct pl_error *error = pl_file_write(fd, path, contents.data, contents.size);
+    struct pl_error *error = NULL;
+    for (size_t i = 0; i < count && !error; i++)
+        error = pl_file_write(fd, path, parts[i].data, parts[i].size);
     if (!error)
         error = pl_file_rename(draft, path);
     if (error)
         pl_file_remove(draft);
     return error;
+}
+
+void pl_file_touch(int fd)
+{
+    futimens(fd, NULL);
 }
 
 struct pl_error *pl_file_rename(const char *from, const char *to)

@@ -45,6 +45,9 @@ struct pl_error *pl_file_copy(int from_fd, const char *from_name, int to_fd, con
 struct pl_error *pl_file_load(const char *path, size_t limit, struct pl_buffer *contents);
 /* Writes a whole file under another name first, so that no reader sees it half done. */
 struct pl_error *pl_file_store(const char *path, struct pl_bytes contents);
+struct pl_error *pl_file_store_parts(const char *path, const struct pl_bytes *parts, size_t count);
+/* Sets the time of the last change to now. */
+void pl_file_touch(int fd);
 struct pl_error *pl_file_rename(const char *from, const char *to);
 void pl_file_remove(const char *path);
 

@@ -147,6 +147,7 @@ struct pl_error *pl_find_dwarf_files(struct pl_image *image)
         return NULL;
     image->dwarf = (struct pl_dwarf_input){.subject = pl_image_subject(image),
                                            .elf = image->debug,
+                                           .uses_cache = image->owner->places.uses_cache,
                                            .split_path = split_path,
                                            .context = image};
     find_supplement(image);

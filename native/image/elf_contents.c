@@ -114,6 +114,8 @@ void pl_elf_drop_contents(struct pl_elf_section *section)
 {
     if (!section)
         return;
-    free((void *)section->unpacked.data);
+    if (!section->cached.size)
+        free((void *)section->unpacked.data);
+    pl_file_unmap(&section->cached);
     section->unpacked = (struct pl_bytes){0};
 }

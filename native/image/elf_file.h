@@ -22,7 +22,8 @@ struct pl_elf_section {
     uint64_t alignment;
     uint64_t entry_size;
     Elf_Data *table;          /* of symbols or relocations */
-    struct pl_bytes unpacked; /* allocated: decompressed or relocated */
+    struct pl_bytes unpacked; /* decompressed or relocated; allocated, or part of `cached` */
+    struct pl_bytes cached;   /* a mapping */
 };
 
 /* A part of a file that is loaded. */

@@ -36,7 +36,7 @@ void pl_image_destroy(struct pl_image *image)
 {
     if (!image)
         return;
-    pl_error_destroy(pl_pool_wait(image->owner->pool, &image->prefetch));
+    pl_error_destroy(pl_pool_wait(image->owner->pool, &image->background));
     pl_image_drop_files(image);
     pl_elf_destroy(image->mini_debug_info);
     pl_elf_destroy(image->dwarf.supplement);
@@ -139,7 +139,7 @@ struct pl_error *pl_image_open(struct pl_image *image)
     PL_TRY(place(image));
     PL_TRY(pl_find_dwarf_files(image));
     if (image->dwarf.elf)
-        pl_dwarf_prefetch(&image->dwarf, image->owner->pool, &image->prefetch);
+        pl_dwarf_prefetch(&image->dwarf, image->owner->pool, &image->background);
     return NULL;
 }
 
@@ -259,8 +259,8 @@ struct pl_error *pl_image_resolve(struct pl_image *image, const struct pl_debug_
 {
     if (!image->dwarf.elf)
         return resolve_jit(image, query, answer);
-    PL_TRY(pl_pool_wait(image->owner->pool, &image->prefetch));
+    PL_TRY(pl_pool_wait(image->owner->pool, &image->background));
     PL_TRY(pl_dwarf_resolve(&image->dwarf, image->owner->pool, query, answer));
-    pl_dwarf_release(&image->dwarf);
+    pl_dwarf_release(&image->dwarf, image->owner->pool, &image->background);
     return NULL;
 }

@@ -50,8 +50,8 @@ struct pl_image {
     struct pl_elf *mini_debug_info;
     struct pl_jit jit;
 
-    struct pl_dwarf_input dwarf; /* without an `elf` if there is none */
-    struct pl_job_group prefetch;
+    struct pl_dwarf_input dwarf;    /* without an `elf` if there is none */
+    struct pl_job_group background; /* decompresses, or caches, the debug sections */
     const char *missing_debug_file; /* a .dwo or a dwz file that it refers to */
 };
 

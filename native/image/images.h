@@ -15,6 +15,7 @@ struct pl_search_places {
     const char *sysroot; /* or null */
     const char *kallsyms;
     const char *input;
+    bool uses_cache;
 };
 
 struct pl_images {

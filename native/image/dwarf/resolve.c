@@ -3,6 +3,7 @@
 
 #include <dwarf.h>
 
+#include "image/cache.h"
 #include "image/dwarf/part_builder.h"
 #include "image/dwarf/split.h"
 #include "task/worker.h"
@@ -31,7 +32,10 @@ static struct pl_error *decompress_section(void *context, size_t index)
 {
     const struct pl_dwarf_input *input = context;
     PL_BLAME(input->subject);
-    section_contents(input->elf, (enum pl_dwarf_section)index);
+    struct pl_elf_section *section =
+        pl_elf_section(input->elf, pl_dwarf_section_name((enum pl_dwarf_section)index));
+    if (!input->uses_cache || !pl_cache_load(input->elf, section))
+        pl_elf_contents(input->elf, section);
     return NULL;
 }
 
@@ -41,10 +45,22 @@ void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool,
     pl_pool_add(pool, group, decompress_section, input, PL_DWARF_SECTION_COUNT);
 }
 
-void pl_dwarf_release(const struct pl_dwarf_input *input)
+static struct pl_error *release_section(void *context, size_t index)
 {
-    for (enum pl_dwarf_section section = 0; section < PL_DWARF_SECTION_COUNT; section++)
-        pl_elf_drop_contents(pl_elf_section(input->elf, pl_dwarf_section_name(section)));
+    const struct pl_dwarf_input *input = context;
+    PL_BLAME(input->subject);
+    struct pl_elf_section *section =
+        pl_elf_section(input->elf, pl_dwarf_section_name((enum pl_dwarf_section)index));
+    if (input->uses_cache)
+        pl_cache_store(input->elf, section);
+    pl_elf_drop_contents(section);
+    return NULL;
+}
+
+void pl_dwarf_release(struct pl_dwarf_input *input, struct pl_pool *pool,
+                      struct pl_job_group *group)
+{
+    pl_pool_add(pool, group, release_section, input, PL_DWARF_SECTION_COUNT);
 }
 
 static struct pl_error *load_file(struct pl_elf *elf, struct pl_dwarf_file *file)

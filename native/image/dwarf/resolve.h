@@ -9,6 +9,7 @@
 struct pl_dwarf_input {
     const char *subject; /* what to blame for a crash */
     struct pl_elf *elf;
+    bool uses_cache;
     struct pl_elf *supplement; /* from dwz, or null */
     struct pl_elf *package;    /* a .dwp, or null */
     /* Allocates the path of place number `attempt` to look for a .dwo in, or returns null when
@@ -23,7 +24,8 @@ void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool,
 struct pl_error *pl_dwarf_resolve(const struct pl_dwarf_input *input, struct pl_pool *pool,
                                   const struct pl_debug_query *query,
                                   struct pl_debug_answer *answer);
-/* Frees the decompressed sections. */
-void pl_dwarf_release(const struct pl_dwarf_input *input);
+/* Starts putting the decompressed sections into the cache, and then frees them. */
+void pl_dwarf_release(struct pl_dwarf_input *input, struct pl_pool *pool,
+                      struct pl_job_group *group);
 
 #endif

@@ -1,0 +1,64 @@
+"""The cache of decompressed debug sections changes no answer, whatever happens to it."""
+
+import os
+import subprocess
+
+import pytest
+from support import programs
+from support.tool import PATHLINE, pathline
+
+
+@pytest.fixture(scope="module")
+def capture(tmp_path_factory):
+    """Its C library has megabytes of compressed DWARF, in libc6-dbg."""
+    folder = tmp_path_factory.mktemp("cached")
+    return programs.record(folder, programs.build(folder / "plain", "plain.c"))
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    return tmp_path / "pathline" / "sections"
+
+
+def analysed(capture, *options):
+    pathline("analyze", capture, "--force", *options)
+    return capture.with_suffix(".plr").read_bytes()
+
+
+def test_hits_damage_and_absence_give_one_report(capture, cache):
+    expected = analysed(capture, "--no-cache")
+    assert not cache.exists()
+    assert analysed(capture) == expected
+    entries = {entry: (entry.stat().st_ino, entry.read_bytes()) for entry in cache.iterdir()}
+    assert entries and analysed(capture) == expected
+    assert all(entry.stat().st_ino == inode for entry, (inode, _) in entries.items())
+
+    for damage in (lambda data: data[:-9], lambda data: bytes(len(data) - 4) + data[-4:]):
+        for entry, (_, data) in entries.items():
+            entry.write_bytes(damage(data))
+        assert analysed(capture) == expected
+        assert all(entry.read_bytes() == data for entry, (_, data) in entries.items())
+
+
+def test_concurrent_writers(capture, cache, tmp_path):
+    reports = [tmp_path / f"{n}.plr" for n in range(4)]
+    runs = [subprocess.Popen([PATHLINE, "analyze", capture, "-o", report]) for report in reports]
+    assert [run.wait() for run in runs] == [0] * 4
+    assert {report.read_bytes() for report in reports} == {analysed(capture)}
+    assert not list(cache.glob("*.*"))
+
+
+def test_oldest_entries_give_way(capture, cache, monkeypatch):
+    cache.mkdir(parents=True)
+    (cache / "stale").write_bytes(bytes(19 << 20))
+    os.utime(cache / "stale", (1, 1))
+    monkeypatch.setenv("PATHLINE_CACHE_MB", "20")
+    analysed(capture)
+    assert not (cache / "stale").exists()
+    assert 0 < sum(entry.stat().st_size for entry in cache.iterdir()) <= 20 << 20
+
+
+def test_cache_that_cannot_be_written_is_no_error(capture, cache):
+    cache.parent.write_text("in the way")
+    assert analysed(capture) == analysed(capture, "--no-cache")
