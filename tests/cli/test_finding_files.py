@@ -146,6 +146,14 @@ def test_program_in_another_root(tmp_path):
     assert_plain_profile(record(tmp_path, "/usr/sbin/chroot", tmp_path / "root", "/usr/bin/env"))
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="mounting needs root")
+def test_program_in_another_mount_namespace(tmp_path):
+    build(tmp_path / "inside/program", "plain.c")
+    build(tmp_path / "outside/program", "twins.c")
+    script = "mount --bind inside outside && exec outside/program"
+    assert_plain_profile(record(tmp_path, "unshare", "--mount", "sh", "-c", script))
+
+
 def test_debuginfod_is_asked_only_when_configured(tmp_path):
     program = build(tmp_path / "plain", "plain.c")
     split_off(program, tmp_path / f"server/buildid/{programs.build_id(program)}/debuginfo")

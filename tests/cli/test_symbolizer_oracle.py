@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+from collections import Counter
 
 import pytest
 from support import programs
@@ -102,3 +103,9 @@ def test_agrees_with_llvm_symbolizer(tmp_path, compiler):
     different = {hex(a): (ours[a], theirs[a]) for a in addresses if not agree(ours[a], theirs[a])}
     print(f"{compiler}: {len(different)} of {ADDRESS_COUNT} differ", *different.items(), sep="\n")
     assert len(different) <= ADDRESS_COUNT / 1000
+
+    names_at = Counter(start for start, size in programs.symbols(program).values() if size)
+    merged = [(s, s + size) for s, size in programs.symbols(program).values() if names_at[s] > 1]
+    for address, (one, other) in different.items():
+        assert [frame[1:] for frame in one] == [frame[1:] for frame in other]
+        assert any(start <= int(address, 16) < end for start, end in merged)

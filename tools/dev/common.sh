@@ -98,3 +98,14 @@ build_all() {
     configure "$BUILD" -DPATHLINE_PLUGIN=ON
     compile "$BUILD"
 }
+
+# Succeeds if the user chose to allow sampling, and it has been done.
+offer_sampling_remedy() {
+    local answer paranoid=/proc/sys/kernel/perf_event_paranoid
+    local remedy=(/sbin/sysctl kernel.perf_event_paranoid=2)
+    [ -r $paranoid ] && [ "$(<$paranoid)" -gt 2 ] || return 1
+    say "To let users sample their own programs until the next boot: sudo ${remedy[*]}"
+    [ -t 0 ] && command -v sudo >/dev/null || return 1
+    read -r -p "Run that now? [y/N] " answer || return 1
+    [[ $answer == [yY]* ]] && as_root "${remedy[@]}"
+}

@@ -12,6 +12,11 @@ done
 [ $# -eq 0 ] || shift
 [ "${#suites[@]}" -gt 0 ] || mapfile -t suites < <(basename -s .sh tools/dev/suites/*.sh)
 
+paranoid=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null || echo 0)
+if [ "$(id -u)" -ne 0 ] && [ "$paranoid" -gt 2 ] && ! offer_sampling_remedy; then
+    say "kernel.perf_event_paranoid is $paranoid, so the tests that sample a program will fail"
+fi
+
 install_packages test
 rm -rf "$BUILD/results"
 for suite in "${suites[@]}"; do
