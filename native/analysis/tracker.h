@@ -48,7 +48,7 @@ struct pl_error *pl_tracker_apply(struct pl_tracker *tracker, const struct pl_ev
 
 /* The thread that an event belongs to, entered in the report. */
 struct pl_error *pl_tracker_thread(struct pl_tracker *tracker, const struct pl_event *event,
-                                   struct pl_thread **thread);
+                                   struct pl_thread **result);
 
 /* Gives the report's threads and processes their latest names. */
 struct pl_error *pl_tracker_name_all(struct pl_tracker *tracker);

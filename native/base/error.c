@@ -17,14 +17,9 @@ struct pl_error {
 };
 
 /* Never written to: every function that changes an error checks is_static. */
-static struct pl_error no_memory = {PL_ERROR_NO_MEMORY, true, "out of memory",
-                                    "close other programs, or use a shorter capture"};
+struct pl_error pl_static_no_memory = {PL_ERROR_NO_MEMORY, true, "out of memory",
+                                       "close other programs, or use a shorter capture"};
 static struct pl_error cancelled = {PL_ERROR_CANCELLED, true, "cancelled", NULL};
-
-struct pl_error *pl_error_no_memory(void)
-{
-    return &no_memory;
-}
 
 struct pl_error *pl_error_cancelled(void)
 {
@@ -40,7 +35,7 @@ struct pl_error *pl_error_create(enum pl_error_code code, const char *format, ..
     struct pl_error *error = message ? malloc(sizeof *error) : NULL;
     if (!error) {
         free(message);
-        return &no_memory;
+        return pl_error_no_memory();
     }
     *error = (struct pl_error){.code = code, .message = message};
     return error;

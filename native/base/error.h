@@ -14,8 +14,15 @@ PL_NEVER_NULL struct pl_error *pl_error_from_errno(int errno_value, const char *
 /* A PL_ERROR_FORMAT that names the file and the place. */
 PL_NEVER_NULL struct pl_error *pl_error_damaged(const char *path, uint64_t file_offset,
                                                 const char *what);
-PL_NEVER_NULL struct pl_error *pl_error_no_memory(void);
+
 PL_NEVER_NULL struct pl_error *pl_error_cancelled(void);
+
+/* Inline, so that static analysis can see that it is not null. */
+static inline struct pl_error *pl_error_no_memory(void)
+{
+    extern struct pl_error pl_static_no_memory;
+    return &pl_static_no_memory;
+}
 
 /* Sets the remedy and returns `error`. */
 PL_NEVER_NULL struct pl_error *pl_error_advise(struct pl_error *error, const char *format, ...)

@@ -54,9 +54,9 @@ struct pl_elf {
 };
 
 /* The file may be compressed whole, as kernel modules often are. */
-struct pl_error *pl_elf_open(const char *path, struct pl_elf **elf);
+struct pl_error *pl_elf_open(const char *path, struct pl_elf **result);
 /* Copies `bytes`. `name` stands for the path. */
-struct pl_error *pl_elf_open_bytes(const char *name, struct pl_bytes bytes, struct pl_elf **elf);
+struct pl_error *pl_elf_open_bytes(const char *name, struct pl_bytes bytes, struct pl_elf **result);
 /* Accepts null. */
 void pl_elf_destroy(struct pl_elf *elf);
 

@@ -31,8 +31,8 @@ struct pl_error *pl_jit_add_function(struct pl_jit *jit, struct pl_jit_load load
     if (!load.size || load.size > LARGEST_FUNCTION)
         return NULL;
     if (!load.address) {
-        const struct pl_jit_load *last = jit->loads.count ? pl_vector_last(&jit->loads) : NULL;
-        load.address = last ? last->address + last->size : 1;
+        load.address = jit->last_address + 1;
+        jit->last_address += load.size;
     }
     struct pl_symbol symbol = {.address = load.address, .size = load.size, .name = name};
     PL_TRY_ALLOC(name && pl_vector_push(&jit->loads, load) &&

@@ -23,6 +23,7 @@ struct pl_jit_line {
 /* Zeroed, it is empty. */
 struct pl_jit {
     struct pl_buffer file;
+    uint64_t last_address; /* of those made up for functions without code */
     bool has_code;
     bool has_times;
     bool is_ambiguous; /* an address was reused, and there are no times to tell when */

@@ -5,6 +5,6 @@
 #include "source/source.h"
 
 bool pl_is_perf_data(int fd);
-struct pl_error *pl_perf_data_open(const char *path, int fd, struct pl_source **source);
+struct pl_error *pl_perf_data_open(const char *path, int fd, struct pl_source **result);
 
 #endif

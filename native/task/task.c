@@ -290,9 +290,10 @@ struct pl_bytes pl_task_reply(const struct pl_task *task)
 struct pl_error *pl_task_run(const struct pl_task_plan *plan, struct pl_cancel *cancel,
                              struct pl_buffer *reply)
 {
-    struct pl_task *task;
-    PL_TRY(pl_task_start(plan, &task));
-    struct pl_error *error = NULL;
+    struct pl_task *task = NULL;
+    struct pl_error *error = pl_task_start(plan, &task);
+    if (!task)
+        return error;
     while (!error && !task->is_finished) {
         const struct pl_task_event *event;
         if (!pl_succeeded(pl_cancel_check(cancel)))

@@ -3,7 +3,9 @@
 
 #include "base/bits.h"
 
-enum { FEWEST_ADDRESS_BITS = 39 };
+enum {
+    FEWEST_ADDRESS_BITS = 39
+};
 
 void pl_address_space_deinit(struct pl_address_space *space)
 {
@@ -14,12 +16,14 @@ void pl_address_space_deinit(struct pl_address_space *space)
     *space = (struct pl_address_space){0};
 }
 
-struct pl_error *pl_address_space_inherit(struct pl_address_space *space, const struct pl_address_space *parent)
+struct pl_error *pl_address_space_inherit(struct pl_address_space *space,
+                                          const struct pl_address_space *parent)
 {
     size_t count = parent->files.list.count;
     PL_TRY_ALLOC(pl_vector_resize(&space->files.list, count));
     if (count)
-        memcpy(space->files.list.items, parent->files.list.items, count * sizeof(struct pl_mapping));
+        memcpy(space->files.list.items, parent->files.list.items,
+               count * sizeof(struct pl_mapping));
     space->jit = parent->jit;
     return NULL;
 }
@@ -27,15 +31,19 @@ struct pl_error *pl_address_space_inherit(struct pl_address_space *space, const 
 const struct pl_mapping *pl_mappings_find(const struct pl_mappings *mappings, uint64_t runtime_addr)
 {
     size_t index = pl_vector_count_up_to(&mappings->list, runtime_addr);
-    return index && runtime_addr < mappings->list.items[index - 1].end ? &mappings->list.items[index - 1] : NULL;
+    return index && runtime_addr < mappings->list.items[index - 1].end
+               ? &mappings->list.items[index - 1]
+               : NULL;
 }
 
 static bool shows_the_same(const struct pl_mapping *one, const struct pl_mapping *other)
 {
-    return one->image == other->image && one->runtime_addr - one->offset == other->runtime_addr - other->offset;
+    return one->image == other->image &&
+           one->runtime_addr - one->offset == other->runtime_addr - other->offset;
 }
 
-static struct pl_error *insert(struct pl_address_space *space, struct pl_mappings *mappings, struct pl_mapping mapping)
+static struct pl_error *insert(struct pl_address_space *space, struct pl_mappings *mappings,
+                               struct pl_mapping mapping)
 {
     if (mapping.end <= mapping.runtime_addr)
         return NULL;
@@ -83,7 +91,8 @@ struct pl_error *pl_address_space_load_jit(struct pl_address_space *space, uint6
         const struct pl_jit_load *load = &jit->loads.items[space->jit_loads_applied];
         if (jit->has_times && load->time_ns > time_ns)
             break;
-        struct pl_mapping mapping = {load->runtime_addr, load->runtime_addr + load->size, load->address, space->jit};
+        struct pl_mapping mapping = {load->runtime_addr, load->runtime_addr + load->size,
+                                     load->address, space->jit};
         const struct pl_mapping *old = pl_mappings_find(&space->jit_functions, load->runtime_addr);
         if (old && !jit->has_times)
             space->jit->jit.is_ambiguous = true;
@@ -94,7 +103,8 @@ struct pl_error *pl_address_space_load_jit(struct pl_address_space *space, uint6
 
 uint64_t pl_address_space_strip(const struct pl_address_space *space, uint64_t pointer)
 {
-    uint64_t highest = space->files.list.count ? pl_vector_last(&space->files.list)->end - 1 : UINT64_MAX;
+    uint64_t highest =
+        space->files.list.count ? pl_vector_last(&space->files.list)->end - 1 : UINT64_MAX;
     uint64_t mask = pl_bit(FEWEST_ADDRESS_BITS) - 1;
     while (mask < highest)
         mask = mask << 1 | 1;

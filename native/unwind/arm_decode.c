@@ -11,6 +11,11 @@ enum {
 
 typedef struct pl_arm_instruction instruction;
 
+static uint32_t bit_if(bool condition, uint32_t index)
+{
+    return condition ? 1U << index : 0;
+}
+
 static instruction only(enum pl_arm_effect effect)
 {
     return (instruction){.effect = effect};
@@ -95,7 +100,7 @@ static instruction decode_multiple(uint32_t word)
     bool is_before = pl_bits(word, 24, 1);
     if (base == PL_ARM_SP && writes_back && loads == goes_up && loads != is_before)
         return transfer_list(loads ? PL_ARM_POP : PL_ARM_PUSH, list);
-    return writes((loads ? list : 0) | (uint32_t)writes_back << base);
+    return writes((loads ? list : 0) | bit_if(writes_back, base));
 }
 
 /* Likewise for the coprocessors, which include floating point. */
@@ -152,7 +157,7 @@ static instruction decode_arm_single(uint32_t word)
     if ((word & 0x02000010) == 0x02000010) /* media */
         return writes(target == PL_ARM_PC ? 1U << pl_bits(word, 16, 4) : 1U << target);
     if (word & 0x02400000) /* bytes, or a register offset */
-        return writes((uint32_t)loads << target);
+        return writes(bit_if(loads, target));
     if ((word & 0x0ffff000) == 0x05bcf000) /* the end of a PLT stub, which is a tail call */
         return jump(PL_ARM_PC);
     return decode_access((struct access){
@@ -260,7 +265,7 @@ static instruction decode_narrow(uint32_t half)
     case 0xe:
         return branch(pl_sign_extend(half, 11) * 2, THUMB_PC_LEAD, false);
     default:
-        return writes((uint32_t)loads << low);
+        return writes(bit_if(loads, low));
     }
 }
 
@@ -313,7 +318,7 @@ static instruction decode_wide_single(uint32_t word)
         return decode_access(
             (struct access){loads, 1U << target, base, pl_bits(word, 0, 12), true, true, false});
     if (base == PL_ARM_PC || !pl_bits(word, 11, 1))
-        return writes((uint32_t)loads << target);
+        return writes(bit_if(loads, target));
     return decode_access((struct access){loads, 1U << target, base, pl_bits(word, 0, 8),
                                          pl_bits(word, 9, 1), pl_bits(word, 10, 1),
                                          pl_bits(word, 8, 1)});

@@ -55,7 +55,7 @@ struct trace {
 static struct value plus(struct value value, int32_t amount)
 {
     if (value.origin != SUM)
-        return amount ? (struct value){UNKNOWN} : value;
+        return amount ? (struct value){.origin = UNKNOWN} : value;
     value.offset = (int32_t)((uint32_t)value.offset + (uint32_t)amount);
     return value;
 }
@@ -74,7 +74,7 @@ static struct value load(struct path *path, struct value place)
 {
     const struct store *store = find_store(path, place);
     if (place.origin != SUM || store)
-        return place.origin == SUM ? store->value : (struct value){UNKNOWN};
+        return place.origin == SUM ? store->value : (struct value){.origin = UNKNOWN};
     /* Nothing of the caller's lies below the stack pointer. */
     bool is_dead = place.base == PL_ARM_SP && place.offset < 0;
     return (struct value){is_dead ? UNKNOWN : SLOT, place.base, place.offset};
@@ -259,8 +259,8 @@ bool pl_arm_trace_rule(const struct pl_image *image, struct pl_arm_start start,
     trace->rule = rule;
     struct path path = {
         .address = start.address, .is_thumb = start.is_thumb, .follows_call = start.is_after_call};
-    for (uint8_t i = 0; i < PL_ARM_PC; i++)
-        path.registers[i] = (struct value){SUM, i, 0};
+    for (unsigned i = 0; i < PL_ARM_PC; i++)
+        path.registers[i] = (struct value){SUM, (uint8_t)i, 0};
     if (start.is_after_call)
         forget(&path, SCRATCH_REGISTERS);
     for (unsigned steps = 0; steps < MOST_STEPS && trace->returns < RETURNS_TO_COMPARE; steps++) {

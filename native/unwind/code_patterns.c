@@ -75,8 +75,8 @@ bool pl_code_follows_call(const struct pl_image *image, uint64_t return_address,
 struct signal_return {
     enum pl_arch arch;
     const char *code; /* loads the number of sigreturn, then makes the system call */
-    size_t first_size;
-    size_t size;
+    uint8_t first_size;
+    uint8_t size;
     int32_t registers_offset; /* from the stack pointer */
 };
 

@@ -18,36 +18,45 @@ void pl_frames_deinit(struct pl_frames *frames)
     pl_rules_deinit(&frames->rules);
 }
 
-struct pl_error *pl_frames_add(struct pl_frames *frames, struct pl_code_point point, uint32_t *frame)
+struct pl_error *pl_frames_add(struct pl_frames *frames, struct pl_code_point point,
+                               uint32_t *frame)
 {
     if (point.image->id >= frames->ids.count)
         PL_TRY_ALLOC(pl_vector_resize(&frames->ids, point.image->id + (size_t)1));
     PL_TRY_ALLOC(pl_vector_reserve(&frames->list, frames->list.count + 1));
-    const struct pl_map_slot *slot = pl_map_insert(&frames->ids.items[point.image->id].by_address[point.is_caller], point.address, (uint32_t)frames->list.count);
+    const struct pl_map_slot *slot =
+        pl_map_insert(&frames->ids.items[point.image->id].by_address[point.is_caller],
+                      point.address, (uint32_t)frames->list.count);
     PL_TRY_ALLOC(slot);
     *frame = slot->value;
     if (*frame == frames->list.count)
         frames->list.items[frames->list.count++] = (struct pl_frame){
             .point = point,
-            .follows_call = !point.is_caller || pl_code_follows_call(point.image, point.address + 1, point.is_thumb),
+            .follows_call = !point.is_caller ||
+                            pl_code_follows_call(point.image, point.address + 1, point.is_thumb),
         };
     return NULL;
 }
 
 /* Leaves `point->image` null if nothing is mapped there. */
-static struct pl_error *locate(struct pl_address_space *space, uint64_t runtime_addr, struct pl_code_point *point)
+static struct pl_error *locate(struct pl_address_space *space, uint64_t runtime_addr,
+                               struct pl_code_point *point)
 {
     const struct pl_mapping *mapping = pl_mappings_find(&space->files, runtime_addr);
-    const struct pl_mapping *function = !mapping || mapping->image->kind == PL_IMAGE_JIT ? pl_mappings_find(&space->jit_functions, runtime_addr) : NULL;
+    const struct pl_mapping *function = !mapping || mapping->image->kind == PL_IMAGE_JIT
+                                            ? pl_mappings_find(&space->jit_functions, runtime_addr)
+                                            : NULL;
     if (function)
         mapping = function;
     point->image = mapping ? mapping->image : space->fallback;
     if (!point->image)
         return NULL;
     PL_TRY(pl_image_open(point->image));
-    uint64_t offset = mapping ? runtime_addr - mapping->runtime_addr + mapping->offset : runtime_addr;
+    uint64_t offset =
+        mapping ? runtime_addr - mapping->runtime_addr + mapping->offset : runtime_addr;
     bool is_nameless_jit = point->image->kind == PL_IMAGE_JIT && !function;
-    point->address = is_nameless_jit ? runtime_addr | NAMELESS_JIT : pl_image_address(point->image, offset);
+    point->address =
+        is_nameless_jit ? runtime_addr | NAMELESS_JIT : pl_image_address(point->image, offset);
     return NULL;
 }
 
@@ -59,7 +68,8 @@ static bool returns_from_signal(struct pl_code_point point)
     return machine && pl_signal_return_rule(point.image, machine, point.address + 1, &unused);
 }
 
-struct pl_error *pl_frames_look_up(struct pl_frames *frames, struct pl_address_space *space, uint64_t runtime_addr, bool is_return, uint32_t *frame)
+struct pl_error *pl_frames_look_up(struct pl_frames *frames, struct pl_address_space *space,
+                                   uint64_t runtime_addr, bool is_return, uint32_t *frame)
 {
     struct pl_code_point point = {.is_caller = is_return};
     *frame = PL_NONE;
@@ -76,7 +86,8 @@ struct pl_error *pl_frames_look_up(struct pl_frames *frames, struct pl_address_s
         point = (struct pl_code_point){.image = point.image, .address = point.address + 1};
     PL_TRY(pl_frames_add(frames, point, frame));
     /* Nameless JIT code may get its name a moment later. */
-    bool may_change = point.image->kind == PL_IMAGE_JIT && (point.address & NAMELESS_JIT) && space->jit_loads_applied < point.image->jit.loads.count;
+    bool may_change = point.image->kind == PL_IMAGE_JIT && (point.address & NAMELESS_JIT) &&
+                      space->jit_loads_applied < point.image->jit.loads.count;
     PL_TRY_ALLOC(may_change || pl_map_put(&space->known_frames[is_return], runtime_addr, *frame));
     return NULL;
 }
@@ -90,7 +101,9 @@ static enum pl_frame_record record_of(const struct pl_rule *rule, const struct p
     if (!fp || !return_address || rule->is_signal_frame)
         return PL_RECORD_ABSENT;
     /* Only AArch64 code keeps a frame pointer without basing its frame on it. */
-    bool is_kept = machine->arch == PL_ARCH_AARCH64 ? return_address->offset == fp->offset + machine->word_size : rule->cfa_register == machine->fp;
+    bool is_kept = machine->arch == PL_ARCH_AARCH64
+                       ? return_address->offset == fp->offset + machine->word_size
+                       : rule->cfa_register == machine->fp;
     return is_kept ? PL_RECORD_KEPT : PL_RECORD_ABSENT;
 }
 
@@ -105,8 +118,24 @@ static bool is_root_name(const char *name)
 {
     /* Above main there is only the C library's start-up code. */
     static const char *const roots[] = {
-        "main", "start", "start_c", "start_main", "libc_start_main", "libc_start_main_impl", "libc_start_call_main", "libc_start_main_stage2", "libc_init",
-        "start_thread", "thread_start", "clone", "clone3", "start_context", "dl_start", "dl_start_user", "runtime.goexit", "runtime.goexit.abi0",
+        "main",
+        "start",
+        "start_c",
+        "start_main",
+        "libc_start_main",
+        "libc_start_main_impl",
+        "libc_start_call_main",
+        "libc_start_main_stage2",
+        "libc_init",
+        "start_thread",
+        "thread_start",
+        "clone",
+        "clone3",
+        "start_context",
+        "dl_start",
+        "dl_start_user",
+        "runtime.goexit",
+        "runtime.goexit.abi0",
     };
     name += strspn(name, "_");
     if (pl_starts_with(name, "GI_"))
@@ -126,13 +155,17 @@ static bool holds_c_library(const struct pl_image *image)
         if (pl_starts_with(image->name, prefixes[i]))
             return true;
     }
-    return image->code && image->code->sections.count > 1 && !pl_elf_section_of_type(image->code, SHT_DYNAMIC);
+    return image->code && image->code->sections.count > 1 &&
+           !pl_elf_section_of_type(image->code, SHT_DYNAMIC);
 }
 
 static bool is_at_entry(const struct pl_code_point *point)
 {
-    enum { LONGEST_ENTRY_CODE = 64 };
-    return point->is_caller && point->image->code && point->address - point->image->code->entry < LONGEST_ENTRY_CODE;
+    enum {
+        LONGEST_ENTRY_CODE = 64
+    };
+    return point->is_caller && point->image->code &&
+           point->address - point->image->code->entry < LONGEST_ENTRY_CODE;
 }
 
 struct pl_error *pl_frame_judge_root(struct pl_frames *frames, struct pl_frame *frame)
@@ -142,11 +175,14 @@ struct pl_error *pl_frame_judge_root(struct pl_frames *frames, struct pl_frame *
         PL_TRY(pl_frame_find_rule(frames, frame));
     PL_TRY(pl_image_load_symbols(image));
     const struct pl_symbol *symbol = pl_symbols_find(&image->symbols, frame->point.address);
-    if (frame->rule->kind == PL_RULE_OUTERMOST || (symbol ? is_root_name(symbol->name) : is_at_entry(&frame->point)))
+    if (frame->rule->kind == PL_RULE_OUTERMOST ||
+        (symbol ? is_root_name(symbol->name) : is_at_entry(&frame->point)))
         frame->root = PL_ROOT_YES;
     else if (!symbol && holds_c_library(image))
         frame->root = PL_ROOT_PERHAPS;
     else
-        frame->root = image->status != PL_IMAGE_FOUND && image->kind == PL_IMAGE_FILE ? PL_ROOT_UNKNOWN : PL_ROOT_NO;
+        frame->root = image->status != PL_IMAGE_FOUND && image->kind == PL_IMAGE_FILE
+                          ? PL_ROOT_UNKNOWN
+                          : PL_ROOT_NO;
     return NULL;
 }

@@ -44,15 +44,21 @@ struct pl_frames {
 /* Start from a zeroed one with `images` set. */
 void pl_frames_deinit(struct pl_frames *frames);
 
-struct pl_error *pl_frames_add(struct pl_frames *frames, struct pl_code_point point, uint32_t *frame);
+struct pl_error *pl_frames_add(struct pl_frames *frames, struct pl_code_point point,
+                               uint32_t *frame);
 
-struct pl_error *pl_frames_look_up(struct pl_frames *frames, struct pl_address_space *space, uint64_t runtime_addr, bool is_return, uint32_t *frame);
+struct pl_error *pl_frames_look_up(struct pl_frames *frames, struct pl_address_space *space,
+                                   uint64_t runtime_addr, bool is_return, uint32_t *frame);
 
 /* The frame of an instruction's address or a return address; PL_NONE if nothing is mapped there. */
-static inline struct pl_error *pl_frames_at(struct pl_frames *frames, struct pl_address_space *space, uint64_t runtime_addr, bool is_return, uint32_t *frame)
+static inline struct pl_error *pl_frames_at(struct pl_frames *frames,
+                                            struct pl_address_space *space, uint64_t runtime_addr,
+                                            bool is_return, uint32_t *frame)
 {
     *frame = pl_map_get(&space->known_frames[is_return], runtime_addr);
-    return PL_LIKELY(*frame != PL_NONE) ? NULL : pl_frames_look_up(frames, space, runtime_addr, is_return, frame);
+    return PL_LIKELY(*frame != PL_NONE)
+               ? NULL
+               : pl_frames_look_up(frames, space, runtime_addr, is_return, frame);
 }
 
 /* Sets the frame's `rule` and `record`. */

@@ -6,7 +6,8 @@
 
 /* Exported by libunwind for this very purpose, but not declared in its headers. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
-int search_unwind_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table, unw_proc_info_t *info, int needs_unwind_info, void *context);
+int search_unwind_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
+                        unw_proc_info_t *info, int needs_unwind_info, void *context);
 
 struct pl_libunwind {
     unw_addr_space_t handle;
@@ -20,7 +21,8 @@ struct pl_libunwind {
     bool ran_out_of_stack;
 };
 
-static int find_procedure(unw_addr_space_t handle, unw_word_t ip, unw_proc_info_t *info, int needs_unwind_info, void *context)
+static int find_procedure(unw_addr_space_t handle, unw_word_t ip, unw_proc_info_t *info,
+                          int needs_unwind_info, void *context)
 {
     struct pl_libunwind *state = context;
     const struct pl_mapping *mapping = pl_mappings_find(&state->space->files, ip);
@@ -28,15 +30,20 @@ static int find_procedure(unw_addr_space_t handle, unw_word_t ip, unw_proc_info_
     if (!mapping || !pl_succeeded(pl_image_open(mapping->image)))
         return -UNW_ENOINFO;
     state->elf = mapping->image->code;
-    state->load_bias = ip - pl_image_address(mapping->image, ip - mapping->runtime_addr + mapping->offset);
+    state->load_bias =
+        ip - pl_image_address(mapping->image, ip - mapping->runtime_addr + mapping->offset);
     struct pl_elf_section *section = pl_elf_section(state->elf, ".eh_frame_hdr");
     struct pl_cursor index = pl_cursor_of(pl_elf_contents(state->elf, section));
-    const uint32_t usual_encodings = 1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 | DW_EH_PE_udata4 << 16 | (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24;
+    const uint32_t usual_encodings = 1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 |
+                                     DW_EH_PE_udata4 << 16 |
+                                     (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24;
     if (pl_cursor_u32(&index) != usual_encodings)
         return -UNW_ENOINFO;
     pl_cursor_skip(&index, sizeof(uint32_t)); /* where .eh_frame is */
     uint64_t count = pl_cursor_u32(&index);
-    unw_dyn_info_t table = {.start_ip = mapping->runtime_addr, .end_ip = mapping->end, .format = UNW_INFO_FORMAT_REMOTE_TABLE};
+    unw_dyn_info_t table = {.start_ip = mapping->runtime_addr,
+                            .end_ip = mapping->end,
+                            .format = UNW_INFO_FORMAT_REMOTE_TABLE};
     table.u.rti.segbase = state->load_bias + section->elf_vaddr;
     table.u.rti.table_data = table.u.rti.segbase + pl_cursor_offset(&index);
     table.u.rti.table_len = count * 2 * sizeof(uint32_t) / sizeof(unw_word_t);
@@ -45,7 +52,8 @@ static int find_procedure(unw_addr_space_t handle, unw_word_t ip, unw_proc_info_
     return status;
 }
 
-static int access_memory(unw_addr_space_t handle, unw_word_t address, unw_word_t *value, int writes, void *context)
+static int access_memory(unw_addr_space_t handle, unw_word_t address, unw_word_t *value, int writes,
+                         void *context)
 {
     (void)handle;
     struct pl_libunwind *state = context;
@@ -53,7 +61,8 @@ static int access_memory(unw_addr_space_t handle, unw_word_t address, unw_word_t
     if (writes)
         return -UNW_EINVAL;
     if (!pl_stack_read(state->stack, address, sizeof *value, &word)) {
-        struct pl_cursor file = pl_cursor_of(pl_elf_bytes_at(state->elf, address - state->load_bias));
+        struct pl_cursor file =
+            pl_cursor_of(pl_elf_bytes_at(state->elf, address - state->load_bias));
         if (!pl_cursor_left(&file)) {
             state->ran_out_of_stack = true;
             return -UNW_EINVAL;
@@ -65,7 +74,8 @@ static int access_memory(unw_addr_space_t handle, unw_word_t address, unw_word_t
 }
 
 /* On both kinds of host, libunwind numbers the general registers as DWARF does. */
-static int access_register(unw_addr_space_t handle, unw_regnum_t index, unw_word_t *value, int writes, void *context)
+static int access_register(unw_addr_space_t handle, unw_regnum_t index, unw_word_t *value,
+                           int writes, void *context)
 {
     (void)handle;
     const struct pl_libunwind *state = context;
@@ -115,15 +125,23 @@ void pl_libunwind_destroy(struct pl_libunwind *libunwind)
     free(libunwind);
 }
 
-struct pl_error *pl_libunwind_unwind(struct pl_libunwind *state, struct pl_address_space *space, const struct pl_registers *registers, const struct pl_stack_copy *stack, struct pl_unwound *unwound, enum pl_truncation *reason)
+struct pl_error *pl_libunwind_unwind(struct pl_libunwind *state, struct pl_address_space *space,
+                                     const struct pl_registers *registers,
+                                     const struct pl_stack_copy *stack, struct pl_unwound *unwound,
+                                     enum pl_truncation *reason)
 {
-    *state = (struct pl_libunwind){.handle = state->handle, .frames = state->frames, .space = space, .registers = registers, .stack = stack};
+    *state = (struct pl_libunwind){.handle = state->handle,
+                                   .frames = state->frames,
+                                   .space = space,
+                                   .registers = registers,
+                                   .stack = stack};
     unw_cursor_t cursor;
     *reason = PL_TRUNCATION_NO_REGISTERS;
     if (unw_init_remote(&cursor, state->handle, state) < 0)
         return NULL;
     for (; unwound->count + 1 < PL_DEEPEST_STACK; unwound->count++) {
-        const struct pl_frame *callee = &state->frames->list.items[unwound->frames[unwound->count - 1]];
+        const struct pl_frame *callee =
+            &state->frames->list.items[unwound->frames[unwound->count - 1]];
         PL_BLAME(pl_image_subject(callee->point.image));
         state->ran_out_of_stack = false;
         int status = unw_step(&cursor);
@@ -131,12 +149,14 @@ struct pl_error *pl_libunwind_unwind(struct pl_libunwind *state, struct pl_addre
         unw_get_reg(&cursor, UNW_REG_IP, &ip);
         /* Without a table libunwind would go on by guessing. */
         if (state->lacks_table || status <= 0 || !ip) {
-            *reason = status < 0 || state->ran_out_of_stack ? PL_TRUNCATION_STACK_COPY : PL_TRUNCATION_NONE;
+            *reason = status < 0 || state->ran_out_of_stack ? PL_TRUNCATION_STACK_COPY
+                                                            : PL_TRUNCATION_NONE;
             *reason = state->lacks_table ? PL_TRUNCATION_NO_FRAME_TABLE : *reason;
             return NULL;
         }
         bool was_interrupted = unw_is_signal_frame(&cursor) > 0;
-        PL_TRY(pl_frames_at(state->frames, space, ip, !was_interrupted, &unwound->frames[unwound->count]));
+        PL_TRY(pl_frames_at(state->frames, space, ip, !was_interrupted,
+                            &unwound->frames[unwound->count]));
         *reason = PL_TRUNCATION_BAD_ADDRESS;
         if (unwound->frames[unwound->count] == PL_NONE)
             return NULL;

@@ -5,11 +5,14 @@
 
 #include "unwind/unwinder.h"
 
-struct pl_error *pl_libunwind_create(struct pl_frames *frames, struct pl_libunwind **libunwind);
+struct pl_error *pl_libunwind_create(struct pl_frames *frames, struct pl_libunwind **result);
 /* Accepts null. */
 void pl_libunwind_destroy(struct pl_libunwind *libunwind);
 
 /* Adds the callers of the last frame in `unwound`, and says why it stopped. */
-struct pl_error *pl_libunwind_unwind(struct pl_libunwind *libunwind, struct pl_address_space *space, const struct pl_registers *registers, const struct pl_stack_copy *stack, struct pl_unwound *unwound, enum pl_truncation *reason);
+struct pl_error *pl_libunwind_unwind(struct pl_libunwind *state, struct pl_address_space *space,
+                                     const struct pl_registers *registers,
+                                     const struct pl_stack_copy *stack, struct pl_unwound *unwound,
+                                     enum pl_truncation *reason);
 
 #endif

@@ -18,6 +18,6 @@ bool pl_rule_save(struct pl_rule *rule, unsigned index, int64_t offset)
         return false;
     rule->saved[place] = (struct pl_saved_register){(uint8_t)index, (int32_t)offset};
     if (!known)
- rule->saved_count++;
+        rule->saved_count++;
     return true;
 }

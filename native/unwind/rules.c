@@ -19,10 +19,14 @@ void pl_rules_deinit(struct pl_rules *rules)
 
 bool pl_image_has_frame_tables(const struct pl_image *image)
 {
-    enum { EMPTY_TABLE_SIZE = 8 };
+    enum {
+        EMPTY_TABLE_SIZE = 8
+    };
     const struct pl_elf_section *eh_frame = pl_elf_section(image->code, ".eh_frame");
-    return (eh_frame && eh_frame->size > EMPTY_TABLE_SIZE) || (image->code && image->code->arm_index.size > EMPTY_TABLE_SIZE) ||
-           pl_elf_section(image->debug, ".debug_frame") || pl_elf_section(image->code, ".debug_frame");
+    return (eh_frame && eh_frame->size > EMPTY_TABLE_SIZE) ||
+           (image->code && image->code->arm_index.size > EMPTY_TABLE_SIZE) ||
+           pl_elf_section(image->debug, ".debug_frame") ||
+           pl_elf_section(image->code, ".debug_frame");
 }
 
 static bool find_arm_rule(struct pl_code_point point, struct pl_rule *rule)
@@ -35,10 +39,12 @@ static bool find_arm_rule(struct pl_code_point point, struct pl_rule *rule)
         .is_thumb = point.is_caller ? point.is_thumb : pl_image_is_thumb(image, point.address),
         .is_after_call = point.is_caller,
     };
-    return pl_arm_trace_rule(image, start, rule) || pl_exidx_find_rule(image->code, point.address, rule);
+    return pl_arm_trace_rule(image, start, rule) ||
+           pl_exidx_find_rule(image->code, point.address, rule);
 }
 
-static bool infer_rule(struct pl_code_point point, const struct pl_machine *machine, struct pl_rule *rule)
+static bool infer_rule(struct pl_code_point point, const struct pl_machine *machine,
+                       struct pl_rule *rule)
 {
     if (pl_plt_rule(point.image, machine, point.address, rule))
         return true;
@@ -47,7 +53,8 @@ static bool infer_rule(struct pl_code_point point, const struct pl_machine *mach
     return pl_prologue_rule(point.image, machine, point.address, point.is_caller, rule);
 }
 
-static struct pl_error *find_rule(struct pl_rules *rules, struct pl_code_point point, struct pl_rule *rule)
+static struct pl_error *find_rule(struct pl_rules *rules, struct pl_code_point point,
+                                  struct pl_rule *rule)
 {
     struct pl_image *image = point.image;
     const struct pl_machine *machine = pl_machine_of(image->arch);
@@ -65,19 +72,25 @@ static struct pl_error *find_rule(struct pl_rules *rules, struct pl_code_point p
         return NULL;
     bool is_in_table = pl_cfi_find_rule(&tables->cfi, image, point.address, rule);
     /* Clang describes no epilogues on 32-bit Arm, so there the code is believed first. */
-    if ((is_in_table && (machine->arch != PL_ARCH_ARM || point.is_caller || rule->kind != PL_RULE_OFFSETS)) || !image->code)
+    if ((is_in_table &&
+         (machine->arch != PL_ARCH_ARM || point.is_caller || rule->kind != PL_RULE_OFFSETS)) ||
+        !image->code)
         return NULL;
     PL_TRY(pl_image_load_symbols(image));
     struct pl_rule inferred;
-    struct pl_arm_start start = {.address = point.address, .is_thumb = is_in_table && pl_image_is_thumb(image, point.address)};
-    if (is_in_table ? pl_arm_trace_rule(image, start, &inferred) : infer_rule(point, machine, &inferred)) {
+    struct pl_arm_start start = {.address = point.address,
+                                 .is_thumb =
+                                     is_in_table && pl_image_is_thumb(image, point.address)};
+    if (is_in_table ? pl_arm_trace_rule(image, start, &inferred)
+                    : infer_rule(point, machine, &inferred)) {
         *rule = inferred;
         rule->is_inferred = true;
     }
     return NULL;
 }
 
-struct pl_error *pl_rules_find(struct pl_rules *rules, struct pl_code_point point, const struct pl_rule **result)
+struct pl_error *pl_rules_find(struct pl_rules *rules, struct pl_code_point point,
+                               const struct pl_rule **result)
 {
     PL_BLAME(pl_image_subject(point.image));
     PL_TRY_ALLOC(pl_vector_reserve(&rules->rows, rules->rows.count + 1));

@@ -27,7 +27,8 @@ struct pl_code_point {
 };
 
 /* The rule lives as long as `rules`. Its kind is PL_RULE_UNKNOWN when nothing tells. */
-struct pl_error *pl_rules_find(struct pl_rules *rules, struct pl_code_point point, const struct pl_rule **rule);
+struct pl_error *pl_rules_find(struct pl_rules *rules, struct pl_code_point point,
+                               const struct pl_rule **result);
 
 bool pl_image_has_frame_tables(const struct pl_image *image);
 

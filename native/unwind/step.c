@@ -3,7 +3,10 @@
 
 #include "unwind/cfi.h"
 
-static enum pl_truncation step_by_expressions(const struct pl_rule *rule, const struct pl_machine *machine, const struct pl_stack_copy *stack, struct pl_registers *registers)
+static enum pl_truncation step_by_expressions(const struct pl_rule *rule,
+                                              const struct pl_machine *machine,
+                                              const struct pl_stack_copy *stack,
+                                              struct pl_registers *registers)
 {
     struct pl_registers caller;
     if (!pl_cfi_evaluate(rule, machine, stack, registers, &caller))
@@ -14,7 +17,9 @@ static enum pl_truncation step_by_expressions(const struct pl_rule *rule, const 
     return PL_TRUNCATION_NONE;
 }
 
-static bool find_cfa(const struct pl_rule *rule, bool keeps_record, const struct pl_machine *machine, const struct pl_registers *registers, uint64_t *cfa)
+static bool find_cfa(const struct pl_rule *rule, bool keeps_record,
+                     const struct pl_machine *machine, const struct pl_registers *registers,
+                     uint64_t *cfa)
 {
     if (pl_register_is_known(registers, rule->cfa_register)) {
         *cfa = registers->values[rule->cfa_register] + (uint64_t)rule->cfa_offset;
@@ -27,7 +32,9 @@ static bool find_cfa(const struct pl_rule *rule, bool keeps_record, const struct
     return true;
 }
 
-enum pl_truncation pl_step(const struct pl_rule *rule, bool keeps_record, const struct pl_machine *machine, const struct pl_stack_copy *stack, struct pl_registers *registers)
+enum pl_truncation pl_step(const struct pl_rule *rule, bool keeps_record,
+                           const struct pl_machine *machine, const struct pl_stack_copy *stack,
+                           struct pl_registers *registers)
 {
     if (PL_UNLIKELY(rule->kind == PL_RULE_EXPRESSIONS))
         return step_by_expressions(rule, machine, stack, registers);
@@ -48,10 +55,13 @@ enum pl_truncation pl_step(const struct pl_rule *rule, bool keeps_record, const 
             popped |= bit; /* in an epilogue: x86 tables go on naming the slot */
     }
     unsigned source = saved >> machine->pc & 1 ? machine->pc : machine->return_address;
-    if (saved >> source & 1 ? !(read >> source & 1) : !pl_register_is_known(registers, source) || source == machine->pc)
-        return has_cfa && (saved >> source & 1) ? PL_TRUNCATION_STACK_COPY : PL_TRUNCATION_NO_REGISTERS;
+    if (saved >> source & 1 ? !(read >> source & 1)
+                            : !pl_register_is_known(registers, source) || source == machine->pc)
+        return has_cfa && (saved >> source & 1) ? PL_TRUNCATION_STACK_COPY
+                                                : PL_TRUNCATION_NO_REGISTERS;
     /* Stacks only unwind upwards. */
-    if (has_cfa && !rule->is_signal_frame && pl_register_is_known(registers, machine->sp) && cfa < registers->values[machine->sp])
+    if (has_cfa && !rule->is_signal_frame && pl_register_is_known(registers, machine->sp) &&
+        cfa < registers->values[machine->sp])
         return PL_TRUNCATION_BAD_ADDRESS;
 
     registers->values[machine->sp] = cfa;
@@ -62,6 +72,7 @@ enum pl_truncation pl_step(const struct pl_rule *rule, bool keeps_record, const 
     registers->values[machine->pc] = registers->values[source];
     uint64_t kept = registers->known & machine->preserved & (~saved | popped);
     uint64_t restored = rule->is_signal_frame ? read : read & ~pl_bit(machine->return_address);
-    registers->known = ((kept | restored | (has_cfa ? pl_bit(machine->sp) : 0)) & ~rule->lost) | pl_bit(machine->pc);
+    registers->known = ((kept | restored | (has_cfa ? pl_bit(machine->sp) : 0)) & ~rule->lost) |
+                       pl_bit(machine->pc);
     return PL_TRUNCATION_NONE;
 }

@@ -7,6 +7,8 @@
 
 /* Makes `registers` the caller's, with the return address as the pc. If it cannot, says why and
  * leaves them alone. `keeps_record` lets the frame pointer stand in for a lost stack pointer. */
-enum pl_truncation pl_step(const struct pl_rule *rule, bool keeps_record, const struct pl_machine *machine, const struct pl_stack_copy *stack, struct pl_registers *registers);
+enum pl_truncation pl_step(const struct pl_rule *rule, bool keeps_record,
+                           const struct pl_machine *machine, const struct pl_stack_copy *stack,
+                           struct pl_registers *registers);
 
 #endif

@@ -60,7 +60,8 @@ struct pl_error *pl_line_program_init(struct pl_line_program *program,
                                       const struct pl_dwarf_unit *unit)
 {
     *program =
-        (struct pl_line_program){.unit_folder = pl_dwarf_text(unit, &unit->root, PL_SLOT_FOLDER)};
+        (struct pl_line_program){.unit_folder = pl_dwarf_text(unit, &unit->root, PL_SLOT_FOLDER),
+                                 .opcodes = pl_cursor_over(NULL, 0)};
     if (!pl_dwarf_has(&unit->root, PL_SLOT_LINE_PROGRAM))
         return NULL;
     struct pl_cursor section = pl_cursor_at(unit->file->sections[PL_DWARF_LINE],

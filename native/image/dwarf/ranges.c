@@ -60,7 +60,7 @@ static struct pl_range take_old_entry(struct pl_dwarf_ranges *ranges)
     uint64_t end = take_address(ranges);
     if (!start && !end)
         pl_cursor_fail(&ranges->list);
-    if (start != UINT64_MAX >> (64 - 8 * ranges->unit->encoding.address_size))
+    if (start != (ranges->unit->encoding.address_size == sizeof start ? UINT64_MAX : UINT32_MAX))
         return (struct pl_range){ranges->base + start, ranges->base + end};
     ranges->base = end;
     return (struct pl_range){0};

@@ -4,6 +4,9 @@
 namespace game
 {
 
+void step(double seconds);
+void step(int);
+
 template <typename Number>
 struct Body {
     __attribute__((always_inline)) void integrate(Number)
