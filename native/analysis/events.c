@@ -24,6 +24,7 @@ struct pass {
     struct pl_map throttles_by_core;
     PL_VECTOR(uint64_t) throttle_starts; /* 0 while not throttled */
     bool has_time;
+    bool has_switches;
     uint64_t now_ns;
     uint64_t damaged;
     uint64_t lost_with_mappings;
@@ -122,20 +123,32 @@ static struct pl_error *take_sample(struct pass *pass, const struct pl_event *ev
     return pl_writer_add_row(analysis->writer, PL_STREAM_SAMPLES, event->source, row);
 }
 
-static struct pl_error *take_switch(struct pass *pass, const struct pl_event *event)
+static struct pl_error *add_switch(struct pass *pass, const struct pl_event *event,
+                                   enum pl_switch_kind kind)
 {
     struct pl_thread *thread;
     uint64_t row[PL_STREAM_COLUMN_COUNT];
     begin_row(pass, event, row);
     PL_TRY(pl_tracker_thread(&pass->tracker, event, &thread));
     row[PL_STREAM_THREAD] = thread->id;
-    row[PL_STREAM_VALUE] = event->switch_kind;
-    if (event->switch_kind == PL_SWITCH_IN)
-        PL_TRY(pl_off_cpu_end(&pass->off_cpu, thread->id, pass->now_ns));
+    row[PL_STREAM_VALUE] = kind;
+    pass->has_switches = true;
     /* In a system-wide capture a thread's last switch comes after its exit, and is no wait. */
-    if (event->switch_kind != PL_SWITCH_IN && thread->has_exited)
+    if (kind == PL_SWITCH_IN || kind == PL_SWITCH_EXIT || thread->has_exited)
         PL_TRY(pl_off_cpu_end(&pass->off_cpu, thread->id, pass->now_ns));
     return pl_writer_add_row(pass->analysis->writer, PL_STREAM_SWITCHES, 0, row);
+}
+
+/* The kernel sends no switch when a traced thread ends, nor when exec replaces it. */
+static struct pl_error *take_history(struct pass *pass, const struct pl_event *event)
+{
+    bool is_exec = event->kind == PL_EVENT_THREAD_NAME && event->thread_name.is_exec;
+    bool ends_thread = pass->has_switches && (is_exec || event->kind == PL_EVENT_EXIT) &&
+                       pl_tracker_has_entered(&pass->tracker, event->tid);
+    if (ends_thread)
+        PL_TRY(add_switch(pass, event, PL_SWITCH_EXIT));
+    PL_TRY(pl_tracker_apply(&pass->tracker, event));
+    return ends_thread && is_exec ? add_switch(pass, event, PL_SWITCH_IN) : NULL;
 }
 
 static struct pl_error *take_counter(struct pass *pass, const struct pl_event *event)
@@ -199,7 +212,7 @@ static struct pl_error *take_event(struct pass *pass, const struct pl_event *eve
     case PL_EVENT_SAMPLE:
         return take_sample(pass, event);
     case PL_EVENT_SWITCH:
-        return take_switch(pass, event);
+        return add_switch(pass, event, event->switch_kind);
     case PL_EVENT_COUNTER:
         return take_counter(pass, event);
     case PL_EVENT_LOSS:
@@ -210,7 +223,7 @@ static struct pl_error *take_event(struct pass *pass, const struct pl_event *eve
         pass->damaged++;
         return NULL;
     default:
-        return pl_tracker_apply(&pass->tracker, event);
+        return take_history(pass, event);
     }
 }
 

@@ -217,6 +217,12 @@ struct pl_error *pl_tracker_thread(struct pl_tracker *tracker, const struct pl_e
     return NULL;
 }
 
+bool pl_tracker_has_entered(const struct pl_tracker *tracker, uint32_t tid)
+{
+    const struct pl_thread *thread = find_thread(tracker, tid);
+    return thread && thread->id != PL_NONE;
+}
+
 static const char *name_or_number(struct pl_model *model, const char *name, uint32_t number)
 {
     if (name && *name)

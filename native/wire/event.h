@@ -77,6 +77,7 @@ enum pl_switch_kind {
     PL_SWITCH_IN = 0,
     PL_SWITCH_OUT_BLOCKED = 1,
     PL_SWITCH_OUT_PREEMPTED = 2,
+    PL_SWITCH_EXIT = 3, /* only in reports: the thread has ended, or has become another by exec */
 };
 
 struct pl_loss_event {
