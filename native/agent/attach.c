@@ -43,7 +43,7 @@ struct pl_error *pl_attach_process(struct pl_drain *drain, uint32_t pid)
     size_t attached = 1;
     for (int round = 0; round < MOST_ROUNDS && attached; round++)
         PL_TRY(attach_new_threads(drain, pid, &attached));
-    return pl_processes_describe(drain->processes, pid, 0);
+    return pl_live_processes_describe(drain->processes, pid, 0);
 }
 
 struct pl_error *pl_describe_all_processes(struct pl_drain *drain)
@@ -51,7 +51,7 @@ struct pl_error *pl_describe_all_processes(struct pl_drain *drain)
     PL_AUTO_VECTOR struct pl_ids pids = {0};
     PL_TRY(pl_list_ids(0, &pids));
     for (size_t i = 0; i < pids.count; i++) {
-        PL_TRY(pl_processes_describe(drain->processes, pids.items[i], 0));
+        PL_TRY(pl_live_processes_describe(drain->processes, pids.items[i], 0));
         pl_link_tend(drain->records->link);
     }
     return NULL;
@@ -67,7 +67,7 @@ struct pl_error *pl_follow_hotplug(struct pl_drain *drain)
         PL_TRY(pl_list_ids(0, &pids));
     for (size_t i = 0; i < pids.count; i++) {
         if (CPU_ISSET((size_t)pl_process_stat_field(pids.items[i], STAT_CPU), &reopened))
-            PL_TRY(pl_processes_describe(drain->processes, pids.items[i], before_ns));
+            PL_TRY(pl_live_processes_describe(drain->processes, pids.items[i], before_ns));
     }
     return NULL;
 }

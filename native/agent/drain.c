@@ -36,7 +36,7 @@ static void copy_side_band(struct pl_drain *drain, struct pl_bytes record,
                            const struct pl_event *event)
 {
     uint8_t *copy = pl_records_add(drain->records, record.size);
-    if (!copy)
+    if (!copy || !record.data)
         return;
     memcpy(copy, record.data, record.size);
     store_word(copy + record.size - TRAILER_TIME_FROM_END, event->time_ns);
@@ -84,13 +84,14 @@ static void record_loss(struct pl_drain *drain, struct pl_event event)
 void pl_drain_tell_drops(struct pl_drain *drain)
 {
     for (uint32_t i = 0; i < drain->untold_drops.count; i++) {
-        struct pl_event event = {PL_EVENT_LOSS,
-                                 .source = i,
-                                 .time_ns = pl_clock_monotonic_ns(),
-                                 .pid = PL_NONE,
-                                 .tid = PL_NONE,
-                                 .cpu = PL_NONE,
-                                 .loss = {drain->untold_drops.items[i], i != TRACKING_EVENT}};
+        struct pl_event event = {
+            PL_EVENT_LOSS,
+            .source = i,
+            .time_ns = pl_clock_monotonic_ns(),
+            .pid = PL_NONE,
+            .tid = PL_NONE,
+            .cpu = PL_NONE,
+            .loss = {drain->untold_drops.items[i], .only_samples = i != TRACKING_EVENT}};
         if (event.loss.count)
             record_loss(drain, event);
         drain->dropped += event.loss.count;
@@ -114,8 +115,8 @@ static struct pl_error *take_tracking(struct pl_drain *drain, struct pl_bytes re
     } else if (event.kind >= PL_EVENT_MAPPING && event.kind <= PL_EVENT_EXIT) {
         struct pl_cursor device = pl_cursor_at(record, MAPPING_DEVICE_OFFSET);
         bool has_device = event.kind == PL_EVENT_MAPPING && event.mapping.inode;
-        return pl_processes_track(drain->processes, &event,
-                                  has_device ? pl_cursor_u64(&device) : 0);
+        return pl_live_processes_track(drain->processes, &event,
+                                       has_device ? pl_cursor_u64(&device) : 0);
     }
     return NULL;
 }
@@ -165,7 +166,7 @@ static struct pl_error *take_sample(struct pl_drain *drain, struct pl_bytes reco
     }
     if (event->sample.mode == PL_MODE_KERNEL)
         PL_TRY(pl_kernel_note_sampled(drain->kernel));
-    PL_TRY(pl_processes_take_sample(drain->processes, event, plan->stack_pointer_register));
+    PL_TRY(pl_live_processes_take_sample(drain->processes, event, plan->stack_pointer_register));
     copy_sample(drain, record, event);
     drain->records->link->status.samples++;
     return NULL;

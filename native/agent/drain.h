@@ -18,7 +18,7 @@ struct pl_waiting_record {
 /* Zeroed but for the pointers, it is ready. */
 struct pl_drain {
     struct pl_sampler *sampler;
-    struct pl_processes *processes;
+    struct pl_live_processes *processes;
     struct pl_kernel *kernel;
     struct pl_records *records;
     struct pl_counting *counting;

@@ -30,7 +30,7 @@ enum place {
     PLACE_COUNT,
 };
 
-void pl_images_deinit(struct pl_images *images)
+void pl_mapped_images_deinit(struct pl_mapped_images *images)
 {
     for (size_t i = 0; i < images->images.count; i++)
         pl_file_close(&images->images.items[i].fd);
@@ -139,14 +139,14 @@ static bool is_from_distribution(const struct pl_mapped_image *image)
             pl_starts_with(path, "/bin/") || pl_starts_with(path, "/sbin/"));
 }
 
-static struct pl_error *hold(struct pl_images *images, struct pl_mapped_image *image,
+static struct pl_error *hold(struct pl_mapped_images *images, struct pl_mapped_image *image,
                              const char *path)
 {
     bool is_kept = images->kept == PL_KEEP_ALL ||
                    (images->kept == PL_KEEP_OWN && !is_from_distribution(image));
-    if (image->state == PL_IMAGE_WAITING && !is_kept)
-        image->state = PL_IMAGE_SETTLED;
-    if (image->state == PL_IMAGE_WAITING && images->held < MOST_HELD) {
+    if (image->state == PL_MAPPED_WAITING && !is_kept)
+        image->state = PL_MAPPED_SETTLED;
+    if (image->state == PL_MAPPED_WAITING && images->held < MOST_HELD) {
         images->held++;
         return NULL;
     }
@@ -156,7 +156,7 @@ static struct pl_error *hold(struct pl_images *images, struct pl_mapped_image *i
     return NULL;
 }
 
-static struct pl_error *find(struct pl_images *images, uint32_t pid, uint32_t parent_pid,
+static struct pl_error *find(struct pl_mapped_images *images, uint32_t pid, uint32_t parent_pid,
                              const struct pl_mapping_event *mapping, struct pl_mapped_image *image)
 {
     for (enum place place = 0; place < PLACE_COUNT; place++) {
@@ -167,7 +167,7 @@ static struct pl_error *find(struct pl_images *images, uint32_t pid, uint32_t pa
             continue;
         found.info = pl_file_info(found.fd);
         found.state =
-            pl_read_build_id(found.fd, &found.build_id) ? PL_IMAGE_WAITING : PL_IMAGE_NOT_ELF;
+            pl_read_build_id(found.fd, &found.build_id) ? PL_MAPPED_WAITING : PL_MAPPED_NOT_ELF;
         if (is_mapped_file(place, path, &found, mapping)) {
             *image = found;
             return hold(images, image, path);
@@ -198,9 +198,9 @@ static void make_key(uint32_t pid, uint64_t device, struct pl_mapping_event *map
     pl_buffer_put_string(key, mapping->path);
 }
 
-struct pl_error *pl_images_identify(struct pl_images *images, uint32_t pid, uint32_t parent_pid,
-                                    uint64_t device, struct pl_mapping_event *mapping,
-                                    uint32_t *image)
+struct pl_error *pl_mapped_images_identify(struct pl_mapped_images *images, uint32_t pid,
+                                           uint32_t parent_pid, uint64_t device,
+                                           struct pl_mapping_event *mapping, uint32_t *image)
 {
     *image = PL_NONE;
     if (*mapping->path != '/' || pl_starts_with(mapping->path, "//") ||
@@ -217,7 +217,7 @@ struct pl_error *pl_images_identify(struct pl_images *images, uint32_t pid, uint
         PL_TRY_ALLOC(added.path && pl_vector_push(&images->images, added));
     }
     struct pl_mapped_image *known = &images->images.items[index];
-    if (known->state == PL_IMAGE_UNSEEN)
+    if (known->state == PL_MAPPED_UNSEEN)
         PL_TRY(find(images, pid, parent_pid, mapping, known));
     if (!mapping->build_id.size)
         mapping->build_id = known->build_id;
@@ -225,12 +225,12 @@ struct pl_error *pl_images_identify(struct pl_images *images, uint32_t pid, uint
     return NULL;
 }
 
-struct pl_error *pl_images_note_sampled(struct pl_images *images, uint32_t index)
+struct pl_error *pl_mapped_images_note_sampled(struct pl_mapped_images *images, uint32_t index)
 {
     struct pl_mapped_image *image = &images->images.items[index];
-    if (image->state != PL_IMAGE_WAITING)
+    if (image->state != PL_MAPPED_WAITING)
         return NULL;
-    image->state = PL_IMAGE_SETTLED;
+    image->state = PL_MAPPED_SETTLED;
     PL_AUTO_CLOSE int fd = image->fd;
     image->fd = -1;
     images->held -= fd >= 0;

@@ -6,15 +6,15 @@
 #include "agent/transfer.h"
 #include "wire/event.h"
 
-enum pl_image_state {
-    PL_IMAGE_UNSEEN,  /* it has not been found so far */
-    PL_IMAGE_WAITING, /* for a sample */
-    PL_IMAGE_SETTLED, /* copied, or not to be */
-    PL_IMAGE_NOT_ELF,
+enum pl_mapped_image_state {
+    PL_MAPPED_UNSEEN,  /* it has not been found so far */
+    PL_MAPPED_WAITING, /* for a sample */
+    PL_MAPPED_SETTLED, /* copied, or not to be */
+    PL_MAPPED_NOT_ELF,
 };
 
 struct pl_mapped_image {
-    enum pl_image_state state;
+    enum pl_mapped_image_state state;
     const char *path;
     uint64_t inode;
     struct pl_build_id build_id;
@@ -24,7 +24,7 @@ struct pl_mapped_image {
 };
 
 /* Zeroed but for the first two, it is ready. */
-struct pl_images {
+struct pl_mapped_images {
     struct pl_transfers *transfers;
     uint64_t kept; /* enum pl_kept_images */
     struct pl_interner keys;
@@ -33,14 +33,14 @@ struct pl_images {
     size_t held;
 };
 
-void pl_images_deinit(struct pl_images *images);
+void pl_mapped_images_deinit(struct pl_mapped_images *images);
 
 /* Gives the mapping its file's build-id and inode, where the kernel did not. `*image` is its index,
  * or PL_NONE if it maps no file. `parent_pid` is looked through when the process has gone. */
-struct pl_error *pl_images_identify(struct pl_images *images, uint32_t pid, uint32_t parent_pid,
-                                    uint64_t device, struct pl_mapping_event *mapping,
-                                    uint32_t *image);
-struct pl_error *pl_images_note_sampled(struct pl_images *images, uint32_t image);
+struct pl_error *pl_mapped_images_identify(struct pl_mapped_images *images, uint32_t pid,
+                                           uint32_t parent_pid, uint64_t device,
+                                           struct pl_mapping_event *mapping, uint32_t *image);
+struct pl_error *pl_mapped_images_note_sampled(struct pl_mapped_images *images, uint32_t index);
 
 /* Opens a regular file, and nothing else, that `path` names inside a process's root; or gives -1.
  */

@@ -19,13 +19,13 @@ enum {
     CLOCK_SLACK_SECONDS = 2,
 };
 
-void pl_jit_deinit(struct pl_jit *jit)
+void pl_jit_notes_deinit(struct pl_jit_notes *jit)
 {
     if (jit->is_active) {
         pl_file_close(&jit->folder_fd);
         pl_file_close(&jit->dump_fd);
     }
-    *jit = (struct pl_jit){0};
+    *jit = (struct pl_jit_notes){0};
 }
 
 static uint64_t age_ns(uint32_t pid)
@@ -37,9 +37,9 @@ static uint64_t age_ns(uint32_t pid)
     return ((uint64_t)boot.tv_sec + CLOCK_SLACK_SECONDS - started) * PL_NS_PER_SECOND;
 }
 
-static void activate(struct pl_jit *jit, uint32_t pid)
+static void activate(struct pl_jit_notes *jit, uint32_t pid)
 {
-    *jit = (struct pl_jit){true, -1, -1, .inner_pid = pid, .uid = geteuid()};
+    *jit = (struct pl_jit_notes){true, -1, -1, .inner_pid = pid, .uid = geteuid()};
     uint64_t now_ns = pl_clock_wall_ns();
     uint64_t lived_ns = age_ns(pid);
     jit->born_wall_ns = now_ns - PL_MIN(now_ns, lived_ns);
@@ -62,7 +62,7 @@ static void activate(struct pl_jit *jit, uint32_t pid)
         jit->folder_fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-void pl_jit_note_mapping(struct pl_jit *jit, uint32_t pid, const char *path)
+void pl_jit_notes_add_mapping(struct pl_jit_notes *jit, uint32_t pid, const char *path)
 {
     if (!jit->is_active)
         activate(jit, pid);
@@ -74,7 +74,7 @@ void pl_jit_note_mapping(struct pl_jit *jit, uint32_t pid, const char *path)
 }
 
 /* Anyone can write to /tmp. The agent may be root, and must not be led to another user's file. */
-static struct pl_error *queue_file(const struct pl_jit *jit, uint32_t pid, int fd,
+static struct pl_error *queue_file(const struct pl_jit_notes *jit, uint32_t pid, int fd,
                                    const char *ending, struct pl_transfers *transfers)
 {
     struct stat status;
@@ -91,7 +91,8 @@ static struct pl_error *queue_file(const struct pl_jit *jit, uint32_t pid, int f
                        .role = PL_ROLE_JIT, .path = copy, .copy = copy, .pid = pid, .fd = fd});
 }
 
-struct pl_error *pl_jit_collect(struct pl_jit *jit, uint32_t pid, struct pl_transfers *transfers)
+struct pl_error *pl_jit_notes_collect(struct pl_jit_notes *jit, uint32_t pid,
+                                      struct pl_transfers *transfers)
 {
     if (!jit->is_active)
         return NULL;

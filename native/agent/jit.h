@@ -6,7 +6,7 @@
 #include "agent/transfer.h"
 
 /* Zeroed, the process has generated no code. */
-struct pl_jit {
+struct pl_jit_notes {
     bool is_active;
     int folder_fd; /* its own /tmp, if that is not the agent's */
     int dump_fd;
@@ -15,11 +15,12 @@ struct pl_jit {
     uint64_t born_wall_ns; /* a map from before this is another process's */
 };
 
-void pl_jit_deinit(struct pl_jit *jit);
+void pl_jit_notes_deinit(struct pl_jit_notes *jit);
 
 /* The process has mapped executable memory at `path` that is no ELF file. */
-void pl_jit_note_mapping(struct pl_jit *jit, uint32_t pid, const char *path);
+void pl_jit_notes_add_mapping(struct pl_jit_notes *jit, uint32_t pid, const char *path);
 /* Queues the files that it has written. */
-struct pl_error *pl_jit_collect(struct pl_jit *jit, uint32_t pid, struct pl_transfers *transfers);
+struct pl_error *pl_jit_notes_collect(struct pl_jit_notes *jit, uint32_t pid,
+                                      struct pl_transfers *transfers);
 
 #endif

@@ -51,7 +51,7 @@ static struct pl_error *parse(const char *text, struct pl_address *address,
 static struct pl_error *open_listener(const char *text, int *fd)
 {
     struct pl_address address;
-    union socket_address local;
+    union socket_address local = {0};
     socklen_t size = sizeof local;
     PL_TRY(parse(text, &address, &local));
     *fd = socket(local.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);

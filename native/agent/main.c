@@ -13,7 +13,6 @@
 
 enum {
     EXIT_USAGE = 2,
-    LONGEST_COUNTER_FILE = 256 << 10,
 };
 
 static const struct pl_policy OWNER = {.allows_command = true};
@@ -60,7 +59,7 @@ static struct pl_error *listen_for_hosts(const struct pl_agent_options *options)
     if (options->token_file)
         PL_TRY(pl_token_load(options->token_file, &token));
     if (capture->counter_file)
-        PL_TRY(pl_file_load(capture->counter_file, LONGEST_COUNTER_FILE, &counter_file));
+        PL_TRY(pl_counter_file_load(capture->counter_file, &counter_file));
     struct pl_policy policy = {token ? token : getenv("PATHLINE_TOKEN"), options->allows_command,
                                pl_buffer_bytes(&counter_file)};
     PL_TRY(pl_policy_check(&policy));

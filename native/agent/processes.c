@@ -16,6 +16,7 @@ enum {
     STAT_THREADS = 20,
     STAT_STACK_START = 28,
     STACK_TOP_MARGIN = 64,
+    X86_FRAME_POINTER = 6,
     MOST_STACK_TOP_TRIES = 8,
     SWEEPS_BEFORE_FORGETTING = 2, /* its last samples may still be in a ring */
 };
@@ -23,10 +24,10 @@ enum {
 static void forget(struct pl_live_process *process)
 {
     pl_vector_deinit(&process->unsampled);
-    pl_jit_deinit(&process->jit);
+    pl_jit_notes_deinit(&process->jit);
 }
 
-void pl_processes_deinit(struct pl_processes *processes)
+void pl_live_processes_deinit(struct pl_live_processes *processes)
 {
     for (size_t i = 0; i < processes->processes.count; i++)
         forget(&processes->processes.items[i]);
@@ -34,18 +35,18 @@ void pl_processes_deinit(struct pl_processes *processes)
     pl_map_deinit(&processes->by_pid);
 }
 
-static struct pl_live_process *find(const struct pl_processes *processes, uint32_t pid)
+static struct pl_live_process *find(const struct pl_live_processes *processes, uint32_t pid)
 {
     uint32_t index = pl_map_get(&processes->by_pid, pid);
-    return index == PL_NONE ? NULL : &processes->processes.items[index];
+    return index < processes->processes.count ? &processes->processes.items[index] : NULL;
 }
 
-static struct pl_live_process *find_or_add(struct pl_processes *processes, uint32_t pid)
+static struct pl_live_process *find_or_add(struct pl_live_processes *processes, uint32_t pid)
 {
-    struct pl_live_process *process = find(processes, pid);
-    if (process)
-        return process;
-    uint32_t index = (uint32_t)processes->processes.count;
+    uint32_t index = pl_map_get(&processes->by_pid, pid);
+    if (index != PL_NONE)
+        return &processes->processes.items[index];
+    index = (uint32_t)processes->processes.count;
     if (!pl_vector_push(&processes->processes, (struct pl_live_process){.pid = pid}) ||
         !pl_map_put(&processes->by_pid, pid, index))
         return NULL;
@@ -59,14 +60,14 @@ static void remove_range(struct pl_live_process *process, size_t index)
 }
 
 /* What the new range covers may have been sampled just before, so that image is kept. */
-static struct pl_error *add_range(struct pl_processes *processes, struct pl_live_process *process,
-                                  struct pl_code_range added)
+static struct pl_error *add_range(struct pl_live_processes *processes,
+                                  struct pl_live_process *process, struct pl_code_range added)
 {
     size_t index = pl_vector_count_up_to(&process->unsampled, added.end - 1);
     for (; index && process->unsampled.items[index - 1].end > added.start; index--) {
         uint32_t covered = process->unsampled.items[index - 1].image;
         if (covered != added.image)
-            PL_TRY(pl_images_note_sampled(processes->images, covered));
+            PL_TRY(pl_mapped_images_note_sampled(processes->images, covered));
         else
             added = (struct pl_code_range){
                 PL_MIN(added.start, process->unsampled.items[index - 1].start),
@@ -74,7 +75,7 @@ static struct pl_error *add_range(struct pl_processes *processes, struct pl_live
         remove_range(process, index - 1);
     }
     if (process->unsampled.count >= MOST_RANGES)
-        return pl_images_note_sampled(processes->images, added.image);
+        return pl_mapped_images_note_sampled(processes->images, added.image);
     PL_TRY_ALLOC(pl_vector_push(&process->unsampled, added));
     struct pl_code_range *place = &process->unsampled.items[index];
     memmove(place + 1, place, (process->unsampled.count - 1 - index) * sizeof *place);
@@ -82,7 +83,7 @@ static struct pl_error *add_range(struct pl_processes *processes, struct pl_live
     return NULL;
 }
 
-static struct pl_error *track_mapping(struct pl_processes *processes, struct pl_event *event,
+static struct pl_error *track_mapping(struct pl_live_processes *processes, struct pl_event *event,
                                       uint64_t device)
 {
     struct pl_mapping_event *mapping = &event->mapping;
@@ -93,30 +94,32 @@ static struct pl_error *track_mapping(struct pl_processes *processes, struct pl_
         mapping->runtime_addr <= UINT32_MAX)
         mapping->path = "[vdso32]";
     uint32_t image;
-    PL_TRY(pl_images_identify(processes->images, event->pid, process->parent_pid, device, mapping,
-                              &image));
-    enum pl_image_state state =
-        image == PL_NONE ? PL_IMAGE_NOT_ELF : processes->images->images.items[image].state;
-    if (state == PL_IMAGE_WAITING)
+    PL_TRY(pl_mapped_images_identify(processes->images, event->pid, process->parent_pid, device,
+                                     mapping, &image));
+    enum pl_mapped_image_state state =
+        image == PL_NONE ? PL_MAPPED_NOT_ELF : processes->images->images.items[image].state;
+    if (state == PL_MAPPED_WAITING)
         return add_range(processes, process,
                          (struct pl_code_range){mapping->runtime_addr,
                                                 mapping->runtime_addr + mapping->size, image});
-    if (state != PL_IMAGE_SETTLED && !pl_starts_with(mapping->path, "[v") &&
+    if (state != PL_MAPPED_SETTLED && !pl_starts_with(mapping->path, "[v") &&
         !pl_equals(mapping->path, "[sigpage]"))
-        pl_jit_note_mapping(&process->jit, event->pid, mapping->path);
+        pl_jit_notes_add_mapping(&process->jit, event->pid, mapping->path);
     return NULL;
 }
 
-static struct pl_error *retire(struct pl_processes *processes, struct pl_live_process *process)
+static struct pl_error *retire(struct pl_live_processes *processes, struct pl_live_process *process)
 {
-    struct pl_error *error = process->is_sampled ? pl_jit_collect(&process->jit, process->pid,
-                                                                  processes->images->transfers)
-                                                 : NULL;
+    struct pl_error *error =
+        process->is_sampled
+            ? pl_jit_notes_collect(&process->jit, process->pid, processes->images->transfers)
+            : NULL;
     forget(process);
     return error;
 }
 
-static struct pl_error *track_fork(struct pl_processes *processes, const struct pl_event *event)
+static struct pl_error *track_fork(struct pl_live_processes *processes,
+                                   const struct pl_event *event)
 {
     struct pl_live_process *child = find_or_add(processes, event->pid);
     PL_TRY_ALLOC(child);
@@ -128,13 +131,13 @@ static struct pl_error *track_fork(struct pl_processes *processes, const struct 
     for (size_t i = 0; i < parent->unsampled.count; i++)
         PL_TRY_ALLOC(pl_vector_push(&child->unsampled, parent->unsampled.items[i]));
     if (parent->jit.is_active)
-        pl_jit_note_mapping(&child->jit, event->pid, "");
+        pl_jit_notes_add_mapping(&child->jit, event->pid, "");
     return NULL;
 }
 
 /* Above a first thread's stack lie its arguments and environment. Above any other's lies the C
  * library's record of the thread, which holds the list of robust futexes. 0 when it is unknown. */
-static uint64_t stack_top(struct pl_processes *processes, uint32_t pid, uint32_t tid)
+static uint64_t stack_top(struct pl_live_processes *processes, uint32_t pid, uint32_t tid)
 {
     struct pl_stack_top *slot = &processes->stack_tops[tid % PL_STACK_TOP_SLOTS];
     if (slot->tid != tid)
@@ -151,19 +154,19 @@ static uint64_t stack_top(struct pl_processes *processes, uint32_t pid, uint32_t
 }
 
 /* It is looked up early, because a thread may be gone by the time that its samples are read. */
-static void track_stack(struct pl_processes *processes, const struct pl_event *event)
+static void track_stack(struct pl_live_processes *processes, const struct pl_event *event)
 {
     bool is_new = event->kind == PL_EVENT_FORK ||
                   (event->kind == PL_EVENT_THREAD_NAME && event->pid == event->tid);
     if (is_new)
         processes->stack_tops[event->tid % PL_STACK_TOP_SLOTS].tid = 0;
-    if (event->time_ns && event->kind != PL_EVENT_EXIT && processes->trims_stacks)
+    if (event->time_ns && event->kind != PL_EVENT_EXIT && processes->copies_whole_stacks)
         stack_top(processes, event->pid, event->tid);
 }
 
 /* An exec leaves the old ranges: samples from before it may still be waiting. */
-struct pl_error *pl_processes_track(struct pl_processes *processes, struct pl_event *event,
-                                    uint64_t device)
+struct pl_error *pl_live_processes_track(struct pl_live_processes *processes,
+                                         struct pl_event *event, uint64_t device)
 {
     track_stack(processes, event);
     bool is_process = event->pid == event->tid;
@@ -204,8 +207,8 @@ bool pl_process_is_alive(uint32_t pid)
            (!pl_starts_with(name_end, ") Z") || pl_process_stat_field(pid, STAT_THREADS) > 1);
 }
 
-static struct pl_error *describe_thread(struct pl_processes *processes, uint32_t pid, uint32_t tid,
-                                        uint64_t time_ns)
+static struct pl_error *describe_thread(struct pl_live_processes *processes, uint32_t pid,
+                                        uint32_t tid, uint64_t time_ns)
 {
     PL_AUTO_BUFFER struct pl_buffer name = {0};
     char file[NAME_MAX];
@@ -217,14 +220,14 @@ static struct pl_error *describe_thread(struct pl_processes *processes, uint32_t
     struct pl_event event = {PL_EVENT_FORK, .time_ns = time_ns, .pid = pid, .tid = tid,
                              .fork = {parent, parent, true}};
     if (!time_ns || !find(processes, pid))
-        PL_TRY(pl_processes_track(processes, &event, 0));
+        PL_TRY(pl_live_processes_track(processes, &event, 0));
     event.kind = PL_EVENT_THREAD_NAME;
     event.thread_name = (struct pl_thread_name_event){pl_buffer_text(&name), false};
-    return pl_processes_track(processes, &event, 0);
+    return pl_live_processes_track(processes, &event, 0);
 }
 
 /* A line of /proc/PID/maps: "START-END MODE OFFSET MAJOR:MINOR INODE PATH". */
-static struct pl_error *describe_mapping(struct pl_processes *processes, uint32_t pid,
+static struct pl_error *describe_mapping(struct pl_live_processes *processes, uint32_t pid,
                                          uint64_t time_ns, char *line)
 {
     struct pl_event event = {PL_EVENT_MAPPING, .time_ns = time_ns, .pid = pid, .tid = pid};
@@ -243,11 +246,11 @@ static struct pl_error *describe_mapping(struct pl_processes *processes, uint32_
     mapping->path = *line ? line : "//anon";
     if (!mapping->inode && !pl_starts_with(line, "[v"))
         mapping->file_offset = mapping->runtime_addr; /* as the kernel's records have it */
-    return pl_processes_track(processes, &event, pl_pair(minor_number, major_number));
+    return pl_live_processes_track(processes, &event, pl_pair(minor_number, major_number));
 }
 
-struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t pid,
-                                       uint64_t time_ns)
+struct pl_error *pl_live_processes_describe(struct pl_live_processes *processes, uint32_t pid,
+                                            uint64_t time_ns)
 {
     PL_AUTO_VECTOR struct pl_ids threads = {0};
     PL_TRY(pl_list_ids(pid, &threads));
@@ -263,23 +266,32 @@ struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t 
     return NULL;
 }
 
-static void trim_stack(struct pl_processes *processes, struct pl_event *event,
+static uint64_t register_value(const struct pl_sample_event *sample, uint32_t number)
+{
+    uint64_t before = sample->register_mask & ((UINT64_C(1) << number) - 1);
+    struct pl_cursor value =
+        pl_cursor_at(sample->registers, pl_count_bits(before) * sizeof(uint64_t));
+    return pl_cursor_u64(&value);
+}
+
+static void trim_stack(struct pl_live_processes *processes, struct pl_event *event,
                        uint32_t stack_pointer_register)
 {
     struct pl_sample_event *sample = &event->sample;
-    if (sample->stack.size <= STACK_TOP_MARGIN)
+    if (!sample->stack.size)
         return;
-    uint64_t before = sample->register_mask & ((UINT64_C(1) << stack_pointer_register) - 1);
-    struct pl_cursor value =
-        pl_cursor_at(sample->registers, pl_count_bits(before) * sizeof(uint64_t));
-    uint64_t stack_pointer = pl_cursor_u64(&value);
-    uint64_t top = stack_top(processes, event->pid, event->tid);
-    if (top > stack_pointer && top - stack_pointer < sample->stack.size - STACK_TOP_MARGIN)
-        sample->stack.size = (size_t)(top - stack_pointer) + STACK_TOP_MARGIN;
+    uint64_t stack_pointer = register_value(sample, stack_pointer_register);
+    /* Beside frame pointers, x86 copies a few words for the return address of a function without a
+     * frame. That lies below the frame pointer, and the kernel's chain has the rest. */
+    uint64_t end = processes->copies_whole_stacks
+                       ? stack_top(processes, event->pid, event->tid) + STACK_TOP_MARGIN
+                       : register_value(sample, X86_FRAME_POINTER);
+    if (end >= stack_pointer && end - stack_pointer < sample->stack.size)
+        sample->stack.size = (size_t)(end - stack_pointer);
 }
 
 /* The agent does not unwind. Any word that points into an image may be a return address. */
-static struct pl_error *scan(struct pl_processes *processes, struct pl_live_process *process,
+static struct pl_error *scan(struct pl_live_processes *processes, struct pl_live_process *process,
                              struct pl_bytes words, size_t word_size)
 {
     for (size_t at = 0; at + word_size <= words.size && process->unsampled.count; at += word_size) {
@@ -295,14 +307,16 @@ static struct pl_error *scan(struct pl_processes *processes, struct pl_live_proc
         size_t index = pl_vector_count_up_to(&process->unsampled, address) - 1;
         if (address >= process->unsampled.items[index].end)
             continue;
-        PL_TRY(pl_images_note_sampled(processes->images, process->unsampled.items[index].image));
+        PL_TRY(pl_mapped_images_note_sampled(processes->images,
+                                             process->unsampled.items[index].image));
         remove_range(process, index);
     }
     return NULL;
 }
 
-struct pl_error *pl_processes_take_sample(struct pl_processes *processes, struct pl_event *event,
-                                          uint32_t stack_pointer_register)
+struct pl_error *pl_live_processes_take_sample(struct pl_live_processes *processes,
+                                               struct pl_event *event,
+                                               uint32_t stack_pointer_register)
 {
     const struct pl_sample_event *sample = &event->sample;
     trim_stack(processes, event, stack_pointer_register);
@@ -318,7 +332,7 @@ struct pl_error *pl_processes_take_sample(struct pl_processes *processes, struct
     return scan(processes, process, sample->stack, sample->is_32_bit ? sizeof(uint32_t) : word);
 }
 
-struct pl_error *pl_processes_sweep(struct pl_processes *processes, bool is_end)
+struct pl_error *pl_live_processes_sweep(struct pl_live_processes *processes, bool is_end)
 {
     struct pl_error *error = NULL;
     size_t kept = 0;

@@ -19,7 +19,7 @@ struct pl_live_process {
     uint32_t sweeps_since_exit; /* 0 while its first thread lives */
     bool is_sampled;
     PL_VECTOR(struct pl_code_range) unsampled; /* sorted */
-    struct pl_jit jit;
+    struct pl_jit_notes jit;
 };
 
 enum {
@@ -33,29 +33,30 @@ struct pl_stack_top {
 };
 
 /* Zeroed but for the first three, it is ready. */
-struct pl_processes {
-    struct pl_images *images;
+struct pl_live_processes {
+    struct pl_mapped_images *images;
     struct pl_records *records;
-    bool trims_stacks;
+    bool copies_whole_stacks;
     PL_VECTOR(struct pl_live_process) processes;
     struct pl_map by_pid;
     struct pl_stack_top stack_tops[PL_STACK_TOP_SLOTS];
 };
 
-void pl_processes_deinit(struct pl_processes *processes);
+void pl_live_processes_deinit(struct pl_live_processes *processes);
 
 /* Takes a mapping, a name, a fork or an exit, in order of time, and records it. */
-struct pl_error *pl_processes_track(struct pl_processes *processes, struct pl_event *event,
-                                    uint64_t device);
+struct pl_error *pl_live_processes_track(struct pl_live_processes *processes,
+                                         struct pl_event *event, uint64_t device);
 /* Records the threads and mappings that a process has now, as of `time_ns`: 0 for one that ran
  * before the capture. */
-struct pl_error *pl_processes_describe(struct pl_processes *processes, uint32_t pid,
-                                       uint64_t time_ns);
+struct pl_error *pl_live_processes_describe(struct pl_live_processes *processes, uint32_t pid,
+                                            uint64_t time_ns);
 /* Cuts the sample's stack copy down to the part in use, and keeps the images that it touches. */
-struct pl_error *pl_processes_take_sample(struct pl_processes *processes, struct pl_event *event,
-                                          uint32_t stack_pointer_register);
+struct pl_error *pl_live_processes_take_sample(struct pl_live_processes *processes,
+                                               struct pl_event *event,
+                                               uint32_t stack_pointer_register);
 /* Forgets the processes that have ended, or at the end all of them, and takes their JIT files. */
-struct pl_error *pl_processes_sweep(struct pl_processes *processes, bool is_end);
+struct pl_error *pl_live_processes_sweep(struct pl_live_processes *processes, bool is_end);
 
 /* Numbers from a folder of /proc: all processes if `pid` is 0, otherwise its threads. */
 struct pl_ids {

@@ -41,8 +41,8 @@ struct recorder {
     struct pl_profiled_command command;
     struct pl_records records;
     struct pl_transfers transfers;
-    struct pl_images images;
-    struct pl_processes processes;
+    struct pl_mapped_images images;
+    struct pl_live_processes processes;
     struct pl_kernel kernel;
     struct pl_drain drain;
     struct pl_polling *polling;
@@ -67,8 +67,8 @@ static void destroy_recorder(struct recorder **address)
     pl_counting_destroy(recorder->drain.counting);
     pl_drain_deinit(&recorder->drain);
     pl_kernel_deinit(&recorder->kernel);
-    pl_processes_deinit(&recorder->processes);
-    pl_images_deinit(&recorder->images);
+    pl_live_processes_deinit(&recorder->processes);
+    pl_mapped_images_deinit(&recorder->images);
     pl_transfers_deinit(&recorder->transfers);
     pl_records_deinit(&recorder->records);
     pl_sampler_deinit(&recorder->sampler);
@@ -90,7 +90,8 @@ static struct recorder *create_recorder(struct pl_link *link, const struct pl_se
     recorder->images.kept = settings->kept_images;
     recorder->processes.images = &recorder->images;
     recorder->processes.records = &recorder->records;
-    recorder->processes.trims_stacks = settings->call_graph == PL_CALL_GRAPH_DWARF;
+    recorder->records.packer.is_thorough = settings->call_graph != PL_CALL_GRAPH_DWARF;
+    recorder->processes.copies_whole_stacks = settings->call_graph == PL_CALL_GRAPH_DWARF;
     recorder->drain = (struct pl_drain){&recorder->sampler, &recorder->processes, &recorder->kernel,
                                         .records = &recorder->records};
     sigset_t signals;
@@ -275,7 +276,7 @@ static struct pl_error *do_chores(struct recorder *recorder, uint64_t now_ns)
     }
     if (is_due(&recorder->next_sweep_ns, now_ns, SWEEP_MS)) {
         follow_clock(recorder);
-        PL_TRY(pl_processes_sweep(&recorder->processes, false));
+        PL_TRY(pl_live_processes_sweep(&recorder->processes, false));
     }
     pl_transfers_step(&recorder->transfers);
     return NULL;
@@ -354,7 +355,7 @@ static struct pl_error *finish(struct recorder *recorder)
     pl_link_release(link);
     pl_command_end(&recorder->command, link);
     pl_sampler_deinit(&recorder->sampler);
-    PL_TRY(pl_processes_sweep(&recorder->processes, true));
+    PL_TRY(pl_live_processes_sweep(&recorder->processes, true));
     recorder->tracking_rests = false;
     while (!pl_transfers_are_done(&recorder->transfers) && !link->failure) {
         pl_transfers_step(&recorder->transfers);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "wire/filter.h"
+
 enum {
     WORD = 8,
     CHUNK_SIZE = 256 << 10,
@@ -27,6 +29,8 @@ void pl_records_flush(struct pl_records *records)
     if (!pending->size || pending->failed)
         return;
     memcpy(pending->data, &records->ordered_until_ns, WORD);
+    pl_filter_apply(pending->data, pending->size);
+    records->packer.is_filtered = true;
     pl_link_send_packed(records->link, &records->packer, PL_CHUNK_RECORDS,
                         pl_buffer_bytes(pending));
     pending->size = 0;

@@ -79,6 +79,7 @@ static struct pl_error *greet(struct session *session, const struct pl_chunk *ch
                                                hello.software, hello.version, PL_CAPTURE_VERSION),
                                "use the agent that came with this Pathline");
     session->is_greeted = true;
+    session->pinged_ns = pl_clock_monotonic_ns();
     const struct pl_capture_request *request = &session->request;
     bool is_listening = !session->connection.pid;
     uint64_t flags = session->connection.is_remote ? PL_REQUEST_REMOTE | PL_REQUEST_OFFER_FILES : 0;
@@ -199,7 +200,8 @@ static struct pl_error *broke_off(struct session *session)
 
 static struct pl_error *obey(struct session *session)
 {
-    session->order = pl_worker_take_order(session->worker);
+    enum pl_worker_order order = pl_worker_take_order(session->worker);
+    session->order = PL_MAX(order, PL_ORDER_STOP);
     if (session->order == PL_ORDER_CANCEL || !session->is_greeted || !session->store)
         return pl_error_cancelled();
     pl_connection_send(&session->connection, PL_CHUNK_STOP, NULL);
@@ -238,7 +240,7 @@ static struct pl_error *converse(struct session *session)
         enum pl_wait_result result = pl_connection_wait(&session->connection, order_fd, WAIT_MS);
         if (result == PL_WAIT_CLOSED)
             return broke_off(session);
-        if (result == PL_WAIT_OTHER ||
+        if (result == PL_WAIT_OTHER || (!session->order && atomic_load(&session->interrupts)) ||
             (session->order && pl_worker_take_order(session->worker) == PL_ORDER_CANCEL))
             PL_TRY(obey(session));
         if (atomic_load(&session->interrupts) > 1)
@@ -280,7 +282,7 @@ static struct pl_error *keep_or_discard(struct session *session, struct pl_error
     return explained;
 }
 
-/* The caller turns the first Ctrl-C into a stop. A second gives up on a slow link. */
+/* The first Ctrl-C is a stop. A second gives up on a slow link. */
 static void count_interrupt(void *session)
 {
     atomic_fetch_add(&((struct session *)session)->interrupts, 1);

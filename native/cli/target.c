@@ -32,3 +32,12 @@ struct pl_error *pl_target_options(const struct pl_arguments *arguments,
     options->ssh_options = pl_option_list(arguments, "ssh-option", &options->ssh_option_count);
     return NULL;
 }
+
+struct pl_error *pl_target_ask(const struct pl_arguments *arguments, pl_target_question *question,
+                               struct pl_table **table)
+{
+    struct pl_capture_options options;
+    PL_AUTO_FREE char *token = NULL;
+    PL_TRY(pl_target_options(arguments, &options, &token));
+    return question(&options, NULL, table);
+}

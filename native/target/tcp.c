@@ -49,7 +49,7 @@ struct pl_error *pl_connect_through_tcp(struct pl_connection *connection,
     struct pl_address address;
     PL_TRY(pl_address_parse(route->address, &address));
     char port[sizeof "65535"];
-    snprintf(port, sizeof port, "%hu", address.has_port ? address.port : (uint16_t)PL_AGENT_PORT);
+    snprintf(port, sizeof port, "%hu", (uint16_t)(address.has_port ? address.port : PL_AGENT_PORT));
     struct addrinfo *places;
     int failure =
         getaddrinfo(address.host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);

@@ -9,7 +9,10 @@
 enum {
     MAGIC = 0x4b434c50, /* "PLCK" */
     CHECKSUM_OFFSET = 16,
-    COMPRESSION_LEVEL = 1,
+    QUICK_LEVEL = 1,
+    THOROUGH_LEVEL = 6,
+    WINDOW_LOG = 19,
+    THOROUGH_HASH_LOG = 17,
     /* A new frame is a place where a reader can start. */
     LONGEST_FRAME = 32 << 20,
 };
@@ -90,8 +93,13 @@ void pl_packer_deinit(struct pl_packer *packer)
 static void compress_into(struct pl_packer *packer, struct pl_bytes bytes, ZSTD_EndDirective end,
                           struct pl_buffer *packed)
 {
-    if (!packer->context && (packer->context = ZSTD_createCCtx()))
-        ZSTD_CCtx_setParameter(packer->context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    if (!packer->context && (packer->context = ZSTD_createCCtx())) {
+        ZSTD_CCtx_setParameter(packer->context, ZSTD_c_compressionLevel,
+                               packer->is_thorough ? THOROUGH_LEVEL : QUICK_LEVEL);
+        ZSTD_CCtx_setParameter(packer->context, ZSTD_c_windowLog, WINDOW_LOG);
+        if (packer->is_thorough)
+            ZSTD_CCtx_setParameter(packer->context, ZSTD_c_hashLog, THOROUGH_HASH_LOG);
+    }
     size_t room = ZSTD_compressBound(bytes.size);
     ZSTD_inBuffer input = {bytes.data, bytes.size, 0};
     ZSTD_outBuffer output = {pl_buffer_extend(packed, room), room, 0};
@@ -107,6 +115,8 @@ void pl_packer_put(struct pl_packer *packer, enum pl_chunk_kind kind, struct pl_
 {
     enum pl_chunk_packing packing =
         packer->frame_size ? PL_PACKING_ZSTD_CONTINUED : PL_PACKING_ZSTD;
+    if (packer->is_filtered)
+        packing |= PL_PACKING_FILTERED;
     packer->frame_size += payload.size + 1;
     if (packer->frame_size >= LONGEST_FRAME)
         packer->frame_size = 0;

@@ -45,6 +45,7 @@ enum pl_chunk_packing {
     PL_PACKING_NONE = 0,
     PL_PACKING_ZSTD = 1,           /* starts a frame */
     PL_PACKING_ZSTD_CONTINUED = 2, /* goes on with the frame of the last chunk of this kind */
+    PL_PACKING_FILTERED = 0x100,   /* added to those two: see filter.h */
 };
 
 struct pl_chunk {
@@ -75,6 +76,8 @@ void pl_chunk_end(struct pl_buffer *chunks, size_t start, enum pl_chunk_kind kin
 struct pl_packer {
     struct ZSTD_CCtx_s *context;
     size_t frame_size;
+    bool is_thorough; /* for little data, where bytes matter more than time; set before use */
+    bool is_filtered; /* its payloads have been through pl_filter_apply */
 };
 
 void pl_packer_deinit(struct pl_packer *packer);

@@ -101,6 +101,15 @@ static struct pl_bytes make_list(const char *const *texts, uint32_t count, struc
     return pl_buffer_bytes(list);
 }
 
+struct pl_error *pl_counter_file_load(const char *path, struct pl_buffer *contents)
+{
+    PL_TRY(pl_file_load(path, LONGEST_COUNTER_FILE, contents));
+    if (contents->size && memchr(contents->data, '[', contents->size))
+        return NULL;
+    return pl_error_advise(pl_error_create(PL_ERROR_FORMAT, "%s declares no counter", path),
+                           "start each with its [name]; see docs/counters.md");
+}
+
 struct pl_error *pl_settings_encode(const struct pl_capture_options *options, bool is_local,
                                     struct pl_buffer *payload)
 {
@@ -109,7 +118,7 @@ struct pl_error *pl_settings_encode(const struct pl_capture_options *options, bo
     PL_AUTO_BUFFER struct pl_buffer events = {0};
     PL_AUTO_BUFFER struct pl_buffer counter_file = {0};
     if (options->counter_file && *options->counter_file)
-        PL_TRY(pl_file_load(options->counter_file, LONGEST_COUNTER_FILE, &counter_file));
+        PL_TRY(pl_counter_file_load(options->counter_file, &counter_file));
     struct pl_settings settings = {
         .scope = options->scope,
         .flags = options->flags,

@@ -12,6 +12,7 @@ struct pl_error *pl_parse_buffer(const char *text, uint64_t *buffer_bytes);
 struct pl_error *pl_parse_call_graph(const char *text, uint32_t *call_graph);
 struct pl_error *pl_parse_kept_images(const char *text, uint32_t *kept_images);
 
+struct pl_error *pl_counter_file_load(const char *path, struct pl_buffer *contents);
 /* Fills in the defaults, reads the counter file, and appends the payload of a settings chunk. */
 struct pl_error *pl_settings_encode(const struct pl_capture_options *options, bool is_local,
                                     struct pl_buffer *payload);

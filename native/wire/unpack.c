@@ -2,6 +2,7 @@
 #include <zstd.h>
 
 #include "wire/chunk.h"
+#include "wire/filter.h"
 
 enum {
     LARGEST_WINDOW_LOG = 24,
@@ -42,16 +43,21 @@ bool pl_unpacker_take(struct pl_unpacker *unpacker, const struct pl_chunk *chunk
         pl_buffer_put(payload, chunk->payload.data, chunk->payload.size);
         return !payload->failed;
     }
-    if (chunk->packing > PL_PACKING_ZSTD_CONTINUED || !prepare(unpacker, payload))
+    int packing = chunk->packing & ~PL_PACKING_FILTERED;
+    if (!packing || packing > PL_PACKING_ZSTD_CONTINUED || !prepare(unpacker, payload))
         return false;
-    if (chunk->packing == PL_PACKING_ZSTD)
+    if (packing == PL_PACKING_ZSTD)
         ZSTD_DCtx_reset(unpacker->context, ZSTD_reset_session_only);
     size_t start = payload->size;
     ZSTD_inBuffer input = {chunk->payload.data, chunk->payload.size, 0};
     /* The spare byte shows a payload that is longer than it claims. */
     size_t result = decompress_some(unpacker, &input, (size_t)chunk->unpacked_size + 1, payload);
-    return !ZSTD_isError(result) && input.pos == input.size &&
-           payload->size - start == chunk->unpacked_size;
+    if (ZSTD_isError(result) || input.pos != input.size ||
+        payload->size - start != chunk->unpacked_size)
+        return false;
+    if (chunk->packing & PL_PACKING_FILTERED)
+        pl_filter_undo(payload->data + start, chunk->unpacked_size);
+    return true;
 }
 
 bool pl_unpack_frames(struct pl_bytes frames, size_t limit, struct pl_buffer *contents)

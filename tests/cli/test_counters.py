@@ -306,6 +306,7 @@ def test_register_that_goes_away_leaves_a_gap_and_a_warning(tmp_path, capture):
         ("0x1004", "0x9000", "lies beyond"),
         ("unit = jobs", "colour = red", 'the key "colour" is unknown'),
         ("[queue]", "[ddr.reads]", "declared twice"),
+        ("[", "", "declares no counter"),
         ("/status", "/absent", "cannot read the counter queue"),
         ("column = 2", "column = 1", "no number in column 1"),
     ],

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import socket
 import threading
 import time
@@ -204,6 +205,17 @@ def test_ssh_gets_the_address_only_as_operands(stand_in_ssh, errand, tmp_path, c
     ]
     assert self_counts(capture)["hot"] > 50
     assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_board_without_head_or_gzip(stand_in_ssh, tmp_path):
+    for tool in "sh uname mkdir chmod dd rm cat".split():
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    assert (
+        "Linux"
+        in pathline(
+            "doctor", "-t", "ssh://board", env={**stand_in_ssh, "PATH": str(tmp_path)}
+        ).stdout
+    )
 
 
 def test_installed_agent_is_used_and_left_alone(stand_in_ssh, tmp_path):

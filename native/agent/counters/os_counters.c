@@ -22,7 +22,7 @@ struct row {
     const char *unit;
     const char *path;
     const char *key;
-    uint32_t column;
+    size_t column;
     double scale;
     enum pl_reading_class reading_class;
     const char *less_key;
@@ -38,7 +38,7 @@ static struct pl_probe probe_of(struct pl_counter_list *list, const struct row *
 {
     char path[PATH_MAX];
     return (struct pl_probe){pl_counter_text(list, "%s", pl_system_path(path, "%s", row->path)),
-                             row->key, row->less_key, row->column, .cpu = cpu};
+                             row->key, row->less_key, (uint32_t)row->column, .cpu = cpu};
 }
 
 static bool has_key(const char *path, const char *key)

@@ -45,13 +45,10 @@ static struct pl_error *run(const struct pl_arguments *arguments)
 {
     if (arguments->operand_count > 1)
         return pl_error_create(PL_ERROR_ARGUMENT, "give at most one word to look for");
-    struct pl_capture_options options;
     struct pl_output output;
-    PL_AUTO_FREE char *token = NULL;
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_output_parse(arguments, &output));
-    PL_TRY(pl_target_options(arguments, &options, &token));
-    PL_TRY(pl_target_list_counters(&options, NULL, &table));
+    PL_TRY(pl_target_ask(arguments, pl_target_list_counters, &table));
 
     const char *word = arguments->operand_count ? arguments->operands[0] : NULL;
     if (!word && output.format != PL_OUTPUT_TABLE)

@@ -9,13 +9,10 @@ static struct pl_error *run(const struct pl_arguments *arguments)
     if (arguments->operand_count)
         return pl_error_advise(pl_error_create(PL_ERROR_ARGUMENT, "doctor takes no operands"),
                                "name a board with --target");
-    struct pl_capture_options options;
     struct pl_output output;
-    PL_AUTO_FREE char *token = NULL;
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_output_parse(arguments, &output));
-    PL_TRY(pl_target_options(arguments, &options, &token));
-    PL_TRY(pl_target_check(&options, NULL, &table));
+    PL_TRY(pl_target_ask(arguments, pl_target_check, &table));
     PL_TRY(pl_output_table(&output, "doctor", table,
                            &(struct pl_layout){"verdict topic finding", .notes = "remedy"}));
     for (uint32_t row = 0; row < pl_table_row_count(table); row++) {

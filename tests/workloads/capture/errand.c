@@ -133,7 +133,7 @@ SEPARATE static void await_letter(void)
 /* Fills the stack with noise before each stretch, so that its samples do not compress. */
 SEPARATE static void churn(void)
 {
-    volatile uint64_t noise[1500];
+    volatile uint64_t noise[1500] = {0};
     uint64_t state = 1;
     while (milliseconds(CLOCK_THREAD_CPUTIME_ID) < amount) {
         for (size_t i = 0; i < 15000; i++)
