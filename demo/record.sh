@@ -5,8 +5,13 @@ set -euo pipefail
 demo=$(dirname "$(readlink -f "$0")")
 scratch=$(mktemp -d /tmp/camera.XXXX)
 trap 'rm -rf "$scratch"' EXIT
-cp "$demo"/../build/bin/pathline{,-agent,-demo} "$scratch"
+root=$(dirname "$demo")
+cp "$root"/build/bin/pathline{,-demo} "$scratch"
 cd "$scratch"
+
+# The usual agent is static, and would not load the library below.
+gcc -D_GNU_SOURCE -I"$root/native" -I"$root/native/include" -o pathline-agent "$root/native/agent/main.c" \
+    "$root"/build/native/{agent,wire,base}/libpl_*.a -lzstd -lz
 
 gcc -shared -fPIC -o anonymous.so -x c - <<'END'
 #include <linux/fcntl.h>
@@ -39,5 +44,6 @@ fi
 # Frame pointers need no copy of the stack, nor the C library that the demo ran with.
 "${as_user[@]}" env -i LD_PRELOAD="$scratch/anonymous.so" XDG_CACHE_HOME="$scratch" \
     ./pathline record --no-kernel --call-graph fp --env LD_PRELOAD= -o bundled.plc -- ./pathline-demo
+./pathline report bundled.plc --view info | grep -x "Host: demo"
 rm -rf bundled.plc/files/vdso "$demo/bundled.plc"
 cp -r --no-preserve=mode bundled.plc "$demo"

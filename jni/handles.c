@@ -65,8 +65,8 @@ jlong pl_handle_open(JNIEnv *env, enum pl_handle_kind kind, void *object,
     if (!handle) {
         destroy(kind, object);
         struct pl_error *error = pl_error_create(
-            PL_ERROR_LIMIT, "More than %d reports, queries and tasks are open", SLOT_COUNT);
-        pl_jni_failed(env, pl_error_advise(error, "Close some reports"));
+            PL_ERROR_LIMIT, "more than %d reports, queries and tasks are open", SLOT_COUNT);
+        pl_jni_failed(env, pl_error_advise(error, "close some reports"));
     }
     return handle;
 }

@@ -39,16 +39,24 @@ pathline_bundle(${scripts}/org.pathline.product ${product} ${core} ${ui})
 # The fragment stays a folder, so that its programs can run where they are.
 set(fragment_name org.pathline.core.linux.${CMAKE_SYSTEM_PROCESSOR})
 set(fragment ${bundles}/${fragment_name})
+# What ./dev puts beside the build when it can: agents for other architectures, and Capstone 5.
+file(GLOB extras CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/lib/libcapstone.so.*)
+set(extra_dependencies ${extras})
+foreach(arch aarch64 arm x86_64)
+    if(TARGET agent-${arch})
+        list(APPEND extras ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/pathline-agent-${arch})
+        list(APPEND extra_dependencies agent-${arch})
+    endif()
+endforeach()
+set(manifest ${scripts}/${fragment_name}/META-INF/MANIFEST.MF)
 add_custom_command(OUTPUT ${fragment}/META-INF/MANIFEST.MF
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${fragment}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${fragment}/bin ${fragment}/lib ${fragment}/META-INF
     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:pathline-jni> ${fragment}/lib
-    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:pathline> $<TARGET_FILE:pathline-agent>
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:pathline> $<TARGET_FILE:pathline-agent> ${extras}
             ${fragment}/bin
-    COMMAND ${CMAKE_COMMAND} -E copy ${scripts}/${fragment_name}/META-INF/MANIFEST.MF
-            ${fragment}/META-INF
-    DEPENDS pathline-jni pathline pathline-agent ${scripts}/${fragment_name}/META-INF/MANIFEST.MF
-    VERBATIM)
+    COMMAND ${CMAKE_COMMAND} -E copy ${manifest} ${fragment}/META-INF
+    DEPENDS pathline-jni pathline pathline-agent ${extra_dependencies} ${manifest} VERBATIM)
 
 # Writes into `folder` a configuration with Pathline's bundles and those in the other arguments.
 function(pathline_configuration folder)
@@ -72,9 +80,10 @@ pathline_bundle(${PROJECT_SOURCE_DIR}/tests/workbench/org.pathline.tests
                 ${tests}/org.pathline.tests.jar ${core} ${ui} ${tests}/plugins/gathered)
 pathline_configuration(${tests}/configuration ${tests}/org.pathline.tests.jar
                        ${tests}/plugins/gathered)
-add_executable(make-large-report EXCLUDE_FROM_ALL
-               ${PROJECT_SOURCE_DIR}/tests/workbench/make_large_report.c)
+set(helpers ${PROJECT_SOURCE_DIR}/tests/workbench)
+add_executable(make-large-report EXCLUDE_FROM_ALL ${helpers}/make_large_report.c)
+add_executable(refuse-sampling EXCLUDE_FROM_ALL ${helpers}/refuse_sampling.c)
 target_link_libraries(make-large-report PRIVATE pl_report)
-set_target_properties(make-large-report PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${tests})
-add_custom_target(workbench-tests DEPENDS ${tests}/configuration/config.ini make-large-report)
-add_dependencies(workbench-tests workbench)
+set_target_properties(make-large-report refuse-sampling PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${tests})
+add_custom_target(workbench-tests DEPENDS ${tests}/configuration/config.ini)
+add_dependencies(workbench-tests workbench make-large-report refuse-sampling)

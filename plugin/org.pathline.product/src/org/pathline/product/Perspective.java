@@ -11,7 +11,7 @@ import org.pathline.ui.internal.data.DataView;
 public final class Perspective implements IPerspectiveFactory {
     @Override
     public void createInitialLayout(IPageLayout layout) {
-        layout.createFolder("captures", IPageLayout.LEFT, 0.2f, layout.getEditorArea()).addView(DataView.ID);
+        layout.createFolder("captures", IPageLayout.LEFT, 0.21f, layout.getEditorArea()).addView(DataView.ID);
         layout.createFolder("projects", IPageLayout.BOTTOM, 0.5f, "captures").addView(IPageLayout.ID_PROJECT_EXPLORER);
         IPlaceholderFolderLayout below =
                 layout.createPlaceholderFolder("output", IPageLayout.BOTTOM, 0.78f, layout.getEditorArea());

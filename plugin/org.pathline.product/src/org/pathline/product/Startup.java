@@ -9,6 +9,11 @@ import org.eclipse.core.resources.IResource;
 import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.Platform;
+import org.eclipse.jface.dialogs.IDialogSettings;
+import org.eclipse.jface.util.Geometry;
+import org.eclipse.swt.graphics.Point;
+import org.eclipse.swt.graphics.Rectangle;
+import org.eclipse.swt.widgets.Shell;
 import org.eclipse.ui.IStartup;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.PlatformUI;
@@ -18,16 +23,31 @@ import org.pathline.ui.internal.data.DataView;
 
 /** Acts on the workbench's own arguments: -sources FOLDER, -offer COMMAND and -open FILE. */
 public final class Startup implements IStartup {
+    private static final Point FIRST_SIZE = new Point(1500, 950);
+
     @Override
     public void earlyStartup() {
         argument("-sources").ifPresent(folder -> linkProject(Path.of(folder).toAbsolutePath().normalize()));
         Activator.later(() -> {
             IWorkbenchPage page = PlatformUI.getWorkbench().getWorkbenchWindows()[0].getActivePage();
+            enlarge(page.getWorkbenchWindow().getShell());
             if (page.findView(DataView.ID) instanceof DataView view) {
                 argument("-offer").ifPresent(view::offer);
             }
             argument("-open").ifPresent(file -> Captures.open(Path.of(file).toAbsolutePath()));
         });
+    }
+
+    /** Eclipse's first window is too small for a report. Later ones keep the size that the user left. */
+    private static void enlarge(Shell window) {
+        IDialogSettings settings = Activator.settings("workbench");
+        if (!settings.getBoolean("isSized")) {
+            settings.put("isSized", true);
+            Rectangle screen = window.getMonitor().getClientArea();
+            Point size = Geometry.min(FIRST_SIZE, Geometry.getSize(screen));
+            window.setBounds(screen.x + (screen.width - size.x) / 2, screen.y + (screen.height - size.y) / 2, size.x,
+                    size.y);
+        }
     }
 
     private static Optional<String> argument(String name) {

@@ -37,6 +37,11 @@ public final class Drawing {
         return size.x;
     }
 
+    /** The form of a function's name that suits the width. */
+    public static String fitName(GC gc, String name, int width) {
+        return Names.fit(name, form -> gc.stringExtent(form).x <= width);
+    }
+
     private static String shorten(GC gc, String text, int fullWidth, int width) {
         // Measuring is slow, so start from a proportional guess.
         for (int length = (int) ((long) text.length() * width / fullWidth); length > 1; length--) {

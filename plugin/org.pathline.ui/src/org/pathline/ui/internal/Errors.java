@@ -31,8 +31,10 @@ public final class Errors {
         return sentence(cause) + (remedy.isEmpty() ? "" : between + sentence(remedy));
     }
 
-    /** The library leaves out the full stop. */
+    /** The library leaves out the capital and the full stop. A text that starts with a path keeps its case. */
     public static String sentence(String text) {
-        return text.isEmpty() || text.endsWith(".") ? text : text + ".";
+        String start =
+                text.matches("(?s)[a-z']+ .*") ? Character.toUpperCase(text.charAt(0)) + text.substring(1) : text;
+        return text.isEmpty() || text.endsWith(".") ? start : start + ".";
     }
 }

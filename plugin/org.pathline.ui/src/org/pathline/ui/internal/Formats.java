@@ -42,6 +42,11 @@ public final class Formats {
         return value > 0 && value < SMALLEST_PERCENT ? String.format("<%.1f%%", 0.1) : String.format("%.1f%%", value);
     }
 
+    /** With a second decimal below 1%. */
+    public static String finePercent(double value) {
+        return value < 1 ? String.format("%.2f%%", value) : percent(value);
+    }
+
     public static String seconds(double value) {
         return value < 1 ? Messages.get("format.milliseconds", String.format("%.0f", value * 1000))
                 : Messages.get("format.seconds", String.format("%,.1f", value));

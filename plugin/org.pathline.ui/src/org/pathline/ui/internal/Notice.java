@@ -14,9 +14,11 @@ import org.eclipse.swt.widgets.Composite;
 public final class Notice extends Surface {
     private static final int PADDING = 7;
     private static final int TEXT_LEFT = 34;
+    private static final int CLOSE_WIDTH = 30;
 
     private final TextLayout layout = new TextLayout(getDisplay());
     private final GridData placement = new GridData(SWT.FILL, SWT.TOP, true, false);
+    private String dismissed = "";
     private int linkStart;
     private Runnable remedy;
 
@@ -26,8 +28,20 @@ public final class Notice extends Surface {
         setLayoutData(placement);
         layout.setFont(JFaceResources.getDefaultFont());
         addListener(SWT.Dispose, event -> layout.dispose());
-        addListener(SWT.MouseUp, event -> follow(event.button == 1));
-        onKey(key -> follow(isEnter(key) || key.character == ' '));
+        addListener(SWT.MouseUp, event -> {
+            if (event.button == 1 && event.x >= getSize().x - CLOSE_WIDTH) {
+                dismiss();
+            } else if (event.button == 1) {
+                follow();
+            }
+        });
+        addListener(SWT.KeyDown, key -> {
+            if (isEnter(key) || key.character == ' ') {
+                follow();
+            } else if (key.keyCode == SWT.ESC) {
+                dismiss();
+            }
+        });
         clear();
     }
 
@@ -39,18 +53,23 @@ public final class Notice extends Surface {
         linkStart = text.length() + 2;
         remedy = onLink;
         layout.setText(link.isEmpty() ? text : text + "  " + link.replace(' ', '\u00a0'));
-        placement.exclude = text.isEmpty();
-        setVisible(!text.isEmpty());
+        placement.exclude = text.isEmpty() || layout.getText().equals(dismissed);
+        setVisible(!placement.exclude);
         showCursor(onLink == null ? SWT.CURSOR_ARROW : SWT.CURSOR_HAND);
         getParent().layout(true);
         redraw();
     }
 
-    private boolean follow(boolean isAsked) {
-        if (isAsked && remedy != null) {
+    private void follow() {
+        if (remedy != null) {
             remedy.run();
         }
-        return isAsked;
+    }
+
+    /** It stays away until it has something else to say. */
+    private void dismiss() {
+        dismissed = layout.getText();
+        clear();
     }
 
     @Override
@@ -60,7 +79,7 @@ public final class Notice extends Surface {
 
     @Override
     public Point computeSize(int widthHint, int heightHint, boolean changed) {
-        layout.setWidth(Math.max(200, getParent().getClientArea().width - TEXT_LEFT - PADDING));
+        layout.setWidth(Math.max(200, getParent().getClientArea().width - TEXT_LEFT - CLOSE_WIDTH));
         return new Point(Math.max(1, widthHint), layout.getBounds().height + 2 * PADDING);
     }
 
@@ -78,5 +97,7 @@ public final class Notice extends Surface {
         }
         gc.setForeground(palette.text());
         layout.draw(gc, TEXT_LEFT, PADDING);
+        Drawing.text(gc, "\u2715", palette.muted(),
+                new Rectangle(area.width - CLOSE_WIDTH, 0, CLOSE_WIDTH, area.height), SWT.CENTER);
     }
 }

@@ -31,6 +31,16 @@ public final class Palette {
         control.addListener(SWT.Dispose, event -> themes.removePropertyChangeListener(listener));
     }
 
+    /** Gives controls the background of Pathline's own, in place of what the theme's style sheet says. */
+    public static void blendIn(Control... controls) {
+        for (Control control : controls) {
+            control.setData("org.eclipse.e4.ui.css.disabled", true);
+            Runnable apply = () -> control.setBackground(new Palette().surface());
+            apply.run();
+            follow(control, apply);
+        }
+    }
+
     /** Goes from {@code from} at 0 to {@code to} at 1. */
     public static Color blend(Color from, Color to, double amount) {
         double share = Math.max(0, Math.min(1, amount));
@@ -109,6 +119,16 @@ public final class Palette {
     /** Behind headers and captions. */
     public Color band() {
         return blend(surface(), text(), 0.045);
+    }
+
+    /** {@link #text} or {@link #surface}, whichever reads better on the background. */
+    public Color textOn(Color background) {
+        double level = luminance(background);
+        return Math.abs(level - luminance(text())) > Math.abs(level - luminance(surface())) ? text() : surface();
+    }
+
+    private static double luminance(Color color) {
+        return 0.3 * color.getRed() + 0.59 * color.getGreen() + 0.11 * color.getBlue();
     }
 
     public Color tint(Color color, double amount) {

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.swt.custom.StyledText;
@@ -33,6 +35,7 @@ import org.pathline.ui.internal.data.Captures;
 import org.pathline.ui.internal.data.TaskJob;
 import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.grid.Grid;
+import org.pathline.ui.internal.panes.PaneKind;
 import org.pathline.ui.internal.source.HeatColumn;
 
 /** From the start button to the source line, on a real capture. */
@@ -136,6 +139,28 @@ public class CaptureTest extends WorkbenchTest {
             demo.onExit().join();
             chooseOptions(CaptureRequest.Scope.COMMAND, "0");
         }
+    }
+
+    @Test
+    public void dataSourcesStandSideBySideInTheCode() {
+        Path capture = Path.of("faults.plc").toAbsolutePath();
+        Programs.run(Programs.PATHLINE, "record", "-o", capture, "-e", "page-faults@1", "--", Programs.DEMO, 50);
+        Ui.run(() -> Captures.open(capture));
+        Grid functions = grid("functions");
+        Ui.settle();
+
+        select(functions, "median");
+        switchTo(PaneKind.CODE);
+        Grid source = grid("source");
+        String column = Ui.get(() -> source.exportedColumns().stream().filter(name -> name.contains("page-faults"))
+                .findFirst().orElseThrow());
+        Path report = Captures.folder().resolve("faults.plr");
+        Set<String> faulting = Programs.report(report, "--view lines --source page-faults", "file", "line").stream()
+                .filter(row -> row.contains("denoise.c ")).map(row -> row.split(" ")[1]).collect(Collectors.toSet());
+        assertFalse(faulting.isEmpty());
+        assertEquals(faulting,
+                shown(source, "line", column).stream().filter(row -> row.endsWith("%")).map(row -> row.split(" ")[0])
+                        .collect(Collectors.toSet()));
     }
 
     private static void chooseOptions(CaptureRequest.Scope scope, String duration) {

@@ -9,10 +9,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
+import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.junit.Test;
 import org.pathline.ui.internal.Inputs;
+import org.pathline.ui.internal.Notice;
+import org.pathline.ui.internal.Surface;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.panes.PaneKind;
 
@@ -24,6 +27,7 @@ public class CodePaneTest extends WorkbenchTest {
         switchTo(PaneKind.CODE);
         Grid source = grid("source");
         Grid code = grid("instructions");
+        assertEquals(List.of(), Ui.all(Ui.window(), Notice.class));
         assertEquals(
                 Files.readAllLines(Programs.ROOT.resolve("demo/denoise.c")).stream().map(line -> line.replace(",", ""))
                         .toList(),
@@ -40,7 +44,7 @@ public class CodePaneTest extends WorkbenchTest {
         awaitSelected(source, "line", hot.get(0).split(" ")[0]);
         Ui.settle();
 
-        clickCell(code, "mnemonic", "ret", 1, 1);
+        clickCell(code, "mnemonic", "retq", 1, 1);
         Ui.awaitTrue("the function's last lines",
                 () -> source.selected().orElseThrow().text("text").matches("}|.*return window.*"));
         filter("gather_window(in");
@@ -87,5 +91,20 @@ public class CodePaneTest extends WorkbenchTest {
         awaitSource("encode.c");
         assertEquals(Optional.of(folder.resolve("encode.c")),
                 Ui.get(() -> Inputs.pathOf(Ui.page().getActiveEditor().getEditorInput())));
+    }
+
+    @Test
+    public void aSourceNewerThanItsBinaryGetsAWarning() throws IOException {
+        Path folder = Files.createDirectory(Path.of("edited").toAbsolutePath());
+        Programs.run("cp", "-r", Programs.ROOT.resolve("demo/bundled.plc"), Programs.ROOT.resolve("demo"), folder);
+        Files.move(folder.resolve("bundled.plc/files"), folder.resolve("images"));
+        Programs.run("find", folder.resolve("images"), "-exec", "touch", "-d", "last year", "{}", "+");
+        Programs.runIn(folder, Programs.PATHLINE, "analyze", "--no-cache", "bundled.plc", "--image", "images", "-o",
+                "edited.plr");
+        open(folder.resolve("edited.plr"));
+        switchTo(PaneKind.CODE);
+        Surface notice = awaitText("denoise.c is newer than the binary");
+        Ui.click(notice, () -> new Rectangle(notice.getSize().x - 20, 0, 10, notice.getSize().y), 1, 1);
+        Ui.awaitTrue("the warning to be dismissed", () -> !notice.isVisible());
     }
 }

@@ -17,6 +17,7 @@ import org.eclipse.swt.widgets.Tree;
 import org.junit.Test;
 import org.pathline.ui.internal.Notice;
 import org.pathline.ui.internal.data.Captures;
+import org.pathline.ui.internal.data.DataView;
 import org.pathline.ui.internal.editor.CsvExport;
 import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.grid.Grid;
@@ -105,10 +106,10 @@ public class EditorTest extends WorkbenchTest {
         CsvExport.write(Ui.get(() -> again.pane().export()), file).join();
         List<String> lines = Files.readAllLines(file);
         assertEquals(
-                "self_percent,self,total_percent,total,function,file,line,instances,frame_bytes,frame_kind,code_bytes",
+                "self,self_percent,total,total_percent,function,file,line,instances,frame_bytes,frame_kind,code_bytes",
                 lines.get(0));
         assertEquals(shown(functions, "self", "function"),
-                lines.stream().skip(1).map(line -> line.split(",")).map(cells -> cells[1] + " " + cells[4]).toList());
+                lines.stream().skip(1).map(line -> line.split(",")).map(cells -> cells[0] + " " + cells[4]).toList());
 
         clickHeader(functions, "self", 3);
         Ui.chooseFromMenu(functions, "Reset Columns");
@@ -143,5 +144,21 @@ public class EditorTest extends WorkbenchTest {
                 .anyMatch(item -> Arrays.stream(item.getItems())
                         .anyMatch(child -> child.getText().startsWith("with names"))));
         assertTrue(Files.exists(report));
+    }
+
+    @Test
+    public void showViewOffersStreamlineData() {
+        assertTrue(Ui.get(() -> List.of(Ui.page().getShowViewShortcuts())).contains(DataView.ID));
+        assertEquals("Streamline Data", Ui.get(dataView()::getTitle));
+    }
+
+    @Test
+    public void aSplitEditorShowsTwoPanesOfOneReport() {
+        open(demoReport());
+        split();
+        switchTo(PaneKind.FLAME_GRAPH);
+        assertEquals("median", shown(grid("functions"), "function").get(0));
+        Ui.find(Ui.window(), FlameCanvas.class, flame -> flame.spoken().startsWith("median"));
+        Ui.run(() -> Ui.page().closeAllEditors(false));
     }
 }

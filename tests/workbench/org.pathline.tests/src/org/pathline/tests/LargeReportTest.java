@@ -7,10 +7,16 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.LongSupplier;
 
+import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Listener;
+import org.junit.Rule;
 import org.junit.Test;
+import org.junit.rules.ExternalResource;
 import org.pathline.core.Csv;
 import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.grid.Grid;
@@ -27,6 +33,31 @@ public class LargeReportTest extends WorkbenchTest {
         }
         return report;
     }
+
+    /** Prints the most processor time that one event took from the user interface's thread. */
+    @Rule
+    public final ExternalResource stopwatch = new ExternalResource() {
+        private final LongSupplier clock =
+                java.lang.management.ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime;
+        private long last;
+        private long longest;
+        private final Listener tick = event -> {
+            long now = clock.getAsLong();
+            longest = last == 0 ? 0 : Math.max(longest, now - last);
+            last = now;
+        };
+
+        @Override
+        protected void before() {
+            Ui.run(() -> Ui.display().addListener(SWT.PostEvent, tick));
+        }
+
+        @Override
+        protected void after() {
+            Ui.run(() -> Ui.display().removeListener(SWT.PostEvent, tick));
+            System.out.println("test:     longest event: " + Duration.ofNanos(longest).toMillis() + " ms");
+        }
+    };
 
     @Test
     public void opensSortsAndScrolls() {

@@ -12,7 +12,7 @@ public class RefusedTest extends WorkbenchTest {
     @Test
     public void refusedSampling() {
         startCapture('"' + Programs.DEMO.toString() + '"');
-        BadInputTest.expectDialog("Cannot Capture", "");
+        BadInputTest.expectDialog("Cannot Capture", "perf_event");
         assertFalse(Files.exists(Captures.folder().resolve("pathline-demo-1.plc")));
     }
 }

@@ -28,7 +28,7 @@ public class TablePanesTest extends WorkbenchTest {
         assertEquals(Programs.report(demoReport(), "--view functions", columns), shown(functions, columns));
         awaitSelected(functions, "function", "median");
         assertEquals(List.of("denoise 100.0%"), shown(grid("callers"), "function", "function_percent"));
-        String tip = Ui.get(() -> functions.visibleColumns().get(0).tipOf(functions.rows().get(0)));
+        String tip = Ui.get(() -> functions.visibleColumns().get(1).tipOf(functions.rows().get(0)));
         assertTrue(tip, tip.matches("(?s)\\d+\\.\\d\\d% ± \\d\\.\\d\\d .*"));
 
         select(functions, "develop");

@@ -185,8 +185,8 @@ final class Ui {
 
     static void clickTool(String tip) {
         ToolItem item = await(() -> all(window(), ToolBar.class).stream().flatMap(bar -> Arrays.stream(bar.getItems()))
-                .filter(each -> each.isEnabled() && each.getToolTipText() != null
-                        && each.getToolTipText().startsWith(tip))
+                .filter(each -> each.isEnabled()
+                        && Objects.toString(each.getToolTipText(), each.getText()).startsWith(tip))
                 .reduce((first, last) -> last), Optional::isPresent, "the tool " + tip).orElseThrow();
         click(get(item::getParent), item::getBounds, 1, 1);
     }

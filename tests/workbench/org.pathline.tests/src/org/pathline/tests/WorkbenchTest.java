@@ -118,6 +118,12 @@ public abstract class WorkbenchTest {
         awaitPane(kind);
     }
 
+    static void split() {
+        Ui.press("ctrl+underscore");
+        Ui.awaitEqual(2, () -> Ui.all(Ui.window(), TabStrip.class).size());
+        Ui.settle();
+    }
+
     static void awaitPane(PaneKind kind) {
         Ui.awaitEqual(kind, () -> Ui.page().getActiveEditor() instanceof ReportEditor editor ? editor.kind() : null);
         Ui.settle();
@@ -144,9 +150,9 @@ public abstract class WorkbenchTest {
         Ui.awaitEqual(text, () -> grid.selected().map(row -> shown(grid, row, column)).orElse(""));
     }
 
-    /** Clicks the first cell of the column that starts with the text. */
+    /** Clicks the first cell of the column whose first word is the text. */
     static void clickCell(Grid grid, String column, String text, int button, int times) {
-        int index = Ui.await(() -> grid.indexOf(row -> shown(grid, row, column).strip().startsWith(text)),
+        int index = Ui.await(() -> grid.indexOf(row -> (shown(grid, row, column) + " ").startsWith(text + " ")),
                 found -> found >= 0, text);
         Ui.run(() -> grid.reveal(index));
         Ui.click(grid, () -> grid.cellBounds(index, column), button, times);
@@ -187,7 +193,7 @@ public abstract class WorkbenchTest {
     static void startCapture(String command) {
         dataView();
         Ui.type(Ui.find(Ui.window(), Combo.class, combo -> (combo.getStyle() & SWT.READ_ONLY) == 0), command);
-        Ui.clickTool("Start Capture");
+        Ui.clickTool("Start");
     }
 
     /** An entry of Streamline Data, by its place below the captures. */

@@ -13,7 +13,9 @@ import org.eclipse.jface.dialogs.IDialogSettings;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Label;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.pathline.core.AnalysisRequest;
@@ -95,13 +97,14 @@ public final class AnalyzeDialog extends FormDialog {
                 flag("has_symbols", Messages.get("analyze.symbols")),
                 flag("has_lines", Messages.get("analyze.lines")),
                 flag("has_frame_tables", Messages.get("analyze.frameTables"))));
+        new Label(frame, SWT.SEPARATOR | SWT.HORIZONTAL).setLayoutData(new GridData(GridData.FILL_HORIZONTAL));
         Text details = new Text(frame, SWT.MULTI | SWT.READ_ONLY | SWT.WRAP | SWT.V_SCROLL);
         GridDataFactory.fillDefaults().hint(1, 84).applyTo(details);
         images.onSelect(row -> details.setText(Stream.of(Errors.sentence(row.text("remedy")),
                 row.hasValue("file")
                         ? Messages.get("analyze.used", Formats.join(row.text("file"), row.text("debug_file")))
                         : "",
-                row.hasValue("searched") ? Messages.get("analyze.searched", row.text("path"), row.text("searched"))
+                row.hasValue("searched") ? Messages.get("analyze.searched", row.text("searched"))
                         : "")
                 .filter(text -> !text.isEmpty()).collect(Collectors.joining("\n"))));
 

@@ -2,6 +2,7 @@ package org.pathline.ui.internal.data;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -11,9 +12,7 @@ import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.action.Action;
 import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.jface.layout.GridDataFactory;
-import org.eclipse.jface.viewers.AbstractTreeViewer;
 import org.eclipse.jface.viewers.ColumnViewerToolTipSupport;
-import org.eclipse.jface.viewers.ISelection;
 import org.eclipse.jface.viewers.ITreeContentProvider;
 import org.eclipse.jface.viewers.StyledCellLabelProvider;
 import org.eclipse.jface.viewers.StyledString;
@@ -34,6 +33,7 @@ import org.pathline.ui.internal.Messages;
 /** The tree of captures and their reports, with what can be done to them. */
 final class CaptureList {
     private final TreeViewer viewer;
+    private final List<Entry> shown = new ArrayList<>();
     private final Job lister = Jobs.create(Messages.get("data.listing"), this::list);
     private final Action open =
             Actions.push(Messages.get("data.open"), Icon.REPORT, () -> selected().forEach(this::open));
@@ -42,11 +42,12 @@ final class CaptureList {
     private final Action delete = Actions.push(Messages.get("data.delete"), Icon.DELETE, this::delete);
 
     CaptureList(Composite parent) {
-        viewer = new TreeViewer(parent, SWT.MULTI);
+        viewer = new TreeViewer(parent, SWT.MULTI | SWT.NO_SCROLL | SWT.V_SCROLL);
         GridDataFactory.fillDefaults().grab(true, true).applyTo(viewer.getControl());
-        viewer.setAutoExpandLevel(AbstractTreeViewer.ALL_LEVELS);
+
         viewer.setContentProvider(new Content());
         viewer.setLabelProvider(new Labels());
+        viewer.setInput(shown);
         ColumnViewerToolTipSupport.enableFor(viewer);
         viewer.addDoubleClickListener(event -> open.run());
         viewer.getTree().addListener(SWT.KeyDown, key -> {
@@ -73,14 +74,24 @@ final class CaptureList {
             List<Entry> entries = Files.isDirectory(folder) ? Entry.of(Catalog.list(folder)) : List.of();
             Activator.later(() -> {
                 if (!viewer.getControl().isDisposed()) {
-                    ISelection selection = viewer.getSelection();
-                    viewer.setInput(entries);
-                    viewer.setSelection(selection);
+                    show(entries);
                 }
             });
         } catch (PathlineException e) {
             Errors.show(Messages.get("data.failed"), e);
         }
+    }
+
+    /** Keeps the rows that are there, so that a click under way still finds its own. */
+    private void show(List<Entry> entries) {
+        List<Entry> known = List.copyOf(shown);
+        shown.clear();
+        shown.addAll(entries);
+        viewer.refresh();
+        entries.stream()
+                .filter(entry -> !known.contains(entry)
+                        || known.get(known.indexOf(entry)).reports().size() < entry.reports().size())
+                .forEach(entry -> viewer.setExpandedState(entry, true));
     }
 
     /** A capture that is being recorded is left alone. */

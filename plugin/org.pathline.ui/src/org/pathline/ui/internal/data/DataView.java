@@ -9,13 +9,12 @@ import java.util.stream.Stream;
 
 import org.eclipse.debug.core.DebugPlugin;
 import org.eclipse.jface.action.Action;
+import org.eclipse.jface.action.ActionContributionItem;
 import org.eclipse.jface.action.IMenuManager;
-import org.eclipse.jface.action.IToolBarManager;
 import org.eclipse.jface.action.ToolBarManager;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
-import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.DirectoryDialog;
@@ -26,6 +25,7 @@ import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 
@@ -36,25 +36,25 @@ public final class DataView extends ViewPart {
 
     private final Runnable onTasksChanged = this::showTasks;
     private final Action start = Actions.push(Messages.get("data.start"), Icon.START, this::start);
-    private final Action stop = Actions.push(Messages.get("data.stop"), Icon.STOP, TaskJob::stopAll);
+    private final Action stop = Actions.push(Messages.get("data.stop"), Icon.STOP, DataView::stop);
     private Combo subject;
     private Caption status;
     private CaptureList list;
-    private List<TaskJob> shownTasks = List.of();
+    private int listedChanges = -1;
 
     /** The commands that were profiled, newest first. */
     private static String[] commands() {
         return Objects.requireNonNullElse(Activator.settings("capture").getArray("commands"), new String[0]);
     }
 
-    /** Puts a command beside the start button. */
+    /** Puts a command above the start button. */
     public void offer(String command) {
         String[] commands = Stream.concat(Stream.of(command), Arrays.stream(commands())).filter(each -> !each.isEmpty())
                 .distinct().limit(REMEMBERED_COMMANDS).toArray(String[]::new);
         Activator.settings("capture").put("commands", commands);
         subject.setItems(commands);
         subject.setText(command);
-        subject.setSelection(new Point(command.length(), command.length()));
+        subject.setToolTipText(Formats.withoutMnemonics(command));
     }
 
     @Override
@@ -64,33 +64,34 @@ public final class DataView extends ViewPart {
         createLauncher(root);
         status = new Caption(root, true);
         list = new CaptureList(root);
-        IToolBarManager tools = getViewSite().getActionBars().getToolBarManager();
-        tools.add(Actions.push(Messages.get("data.openFile"), Icon.FOLDER,
+        IMenuManager menu = getViewSite().getActionBars().getMenuManager();
+        menu.add(Actions.push(Messages.get("data.openFile"), Icon.REPORT,
                 () -> Optional.ofNullable(new FileDialog(root.getShell(), SWT.OPEN).open()).map(Path::of)
                         .ifPresent(Captures::open)));
-        IMenuManager menu = getViewSite().getActionBars().getMenuManager();
-        menu.add(Actions.push(Messages.get("data.chooseProgram"), null, this::chooseProgram));
         menu.add(Actions.push(Messages.get("data.openCapture"), Icon.CAPTURE,
                 () -> Optional.ofNullable(new DirectoryDialog(root.getShell()).open()).map(Path::of)
                         .ifPresent(Captures::open)));
         menu.add(Actions.push(Messages.get("data.refresh"), Icon.REFRESH, list::refresh));
         TaskJob.listeners().add(onTasksChanged);
         showTasks();
-        list.refresh();
     }
 
     private void createLauncher(Composite parent) {
         Composite row = new Composite(parent, SWT.NONE);
-        GridLayoutFactory.fillDefaults().numColumns(2).extendedMargins(6, 2, 5, 5).spacing(2, 0).applyTo(row);
+        GridLayoutFactory.fillDefaults().extendedMargins(6, 6, 6, 3).spacing(0, 3).applyTo(row);
         GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
         subject = new Combo(row, SWT.DROP_DOWN);
         GridDataFactory.fillDefaults().align(SWT.FILL, SWT.CENTER).grab(true, false).hint(40, SWT.DEFAULT)
                 .applyTo(subject);
         offer(Arrays.stream(commands()).findFirst().orElse(""));
         subject.addListener(SWT.DefaultSelection, event -> start());
-        ToolBarManager buttons = new ToolBarManager(SWT.FLAT);
-        buttons.add(start);
-        buttons.add(stop);
+        ToolBarManager buttons = new ToolBarManager(SWT.FLAT | SWT.RIGHT);
+        for (Action action : List.of(start, stop)) {
+            ActionContributionItem item = new ActionContributionItem(action);
+            item.setMode(ActionContributionItem.MODE_FORCE_TEXT);
+            buttons.add(item);
+        }
+        buttons.add(Actions.push(Messages.get("data.chooseProgram"), Icon.FOLDER, this::chooseProgram));
         buttons.add(Actions.push(Messages.get("data.options"), Icon.OPTIONS, () -> {
             new CaptureOptionsDialog(row.getShell()).open();
             showTasks();
@@ -120,6 +121,12 @@ public final class DataView extends ViewPart {
         }
     }
 
+    /** An analysis is stopped only when there is no capture to stop. */
+    private static void stop() {
+        TaskJob.running().stream().filter(CaptureJob.class::isInstance).findFirst().ifPresentOrElse(TaskJob::stop,
+                TaskJob::stopAll);
+    }
+
     private void showTasks() {
         List<TaskJob> tasks = TaskJob.running();
         start.setEnabled(tasks.stream().noneMatch(CaptureJob.class::isInstance));
@@ -133,10 +140,10 @@ public final class DataView extends ViewPart {
             status.show("", hint);
         } else {
             status.show(start.isEnabled() ? Messages.get("data.analysing") : Messages.get("data.recording"),
-                    tasks.get(0).status());
+                    tasks.get(tasks.size() - 1).status());
         }
-        if (!tasks.equals(shownTasks)) {
-            shownTasks = tasks;
+        if (listedChanges != TaskJob.changes()) {
+            listedChanges = TaskJob.changes();
             list.refresh();
         }
     }
@@ -144,6 +151,8 @@ public final class DataView extends ViewPart {
     @Override
     public void setFocus() {
         subject.setFocus();
+        // The command line may have added captures meanwhile.
+        list.refresh();
     }
 
     @Override

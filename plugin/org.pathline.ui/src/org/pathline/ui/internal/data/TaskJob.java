@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.IStatus;
@@ -28,6 +29,8 @@ public abstract class TaskJob extends Job {
     private static final Set<TaskJob> RUNNING = new CopyOnWriteArraySet<>();
     private static final ListenerList<Runnable> LISTENERS = new ListenerList<>();
 
+    private static final AtomicInteger CHANGES = new AtomicInteger();
+
     private final String failureTitle;
     private volatile boolean isStopWanted;
     private volatile TaskEvent progress;
@@ -44,6 +47,11 @@ public abstract class TaskJob extends Job {
     /** They hear, on the user interface's thread, when a job starts, makes progress or ends. */
     public static ListenerList<Runnable> listeners() {
         return LISTENERS;
+    }
+
+    /** Grows whenever a job reaches a new stage or ends, and so the files may have changed. */
+    static int changes() {
+        return CHANGES.get();
     }
 
     /** Captures are kept. */
@@ -68,6 +76,7 @@ public abstract class TaskJob extends Job {
             @Override
             public void done(IJobChangeEvent event) {
                 RUNNING.remove(TaskJob.this);
+                CHANGES.incrementAndGet();
                 announce();
             }
         });
@@ -136,6 +145,9 @@ public abstract class TaskJob extends Job {
         boolean isSameStage = before != null && before.text().equals(event.text());
         if (isSameStage && event.total() > 0 && event.done() > before.done()) {
             meter.setWorkRemaining(TICKS).worked((int) (TICKS * (event.done() - before.done()) / event.total()));
+        }
+        if (!isSameStage) {
+            CHANGES.incrementAndGet();
         }
         announce();
     }

@@ -26,6 +26,7 @@ import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Notice;
+import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.data.AnalyzeDialog;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
@@ -47,8 +48,9 @@ final class Overview {
     Overview(Composite parent, Session session) {
         this.session = session;
         Composite row = new Composite(parent, SWT.NONE);
-        GridLayoutFactory.fillDefaults().numColumns(3).extendedMargins(0, 6, 5, 1).applyTo(row);
+        GridLayoutFactory.fillDefaults().numColumns(3).extendedMargins(0, 6, 5, 3).applyTo(row);
         GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
+        Palette.blendIn(row);
         title = new Caption(row, false);
         title.show(Catalog.stem(session.path()), "");
         source = new Combo(row, SWT.READ_ONLY);
@@ -92,15 +94,26 @@ final class Overview {
         Optional<Row> chosen = facts.sources().find(row -> row.flag("is_selected"));
         title.show(Catalog.stem(session.path()), Formats.join(Formats.cell(info, "duration"),
                 chosen.map(row -> Messages.get("format.samples", Formats.cell(row, "samples"))).orElse(""),
+                chosen.map(this::weightOf).orElse(""),
                 Messages.get("editor.machine", Formats.cell(info, "arch"), Formats.cell(info, "cores")),
                 info.flag("has_lines") ? "" : Messages.get("editor.partial")));
         title.setToolTipText(Formats.withoutMnemonics(
                 Formats.join(Formats.cell(info, "command"), Formats.cell(info, "host"), Formats.cell(info, "kernel"))));
         source.setItems(facts.sources().stream().map(row -> row.text("source")).toArray(String[]::new));
-        chosen.ifPresent(row -> source.select(row.index()));
+        chosen.ifPresent(row -> {
+            source.select(row.index());
+            session.setWeighsTime(row.text("unit").equals("ns"));
+        });
+
         scope.setText(describe(session.selection()));
         scope.getParent().layout();
         showWarnings(facts.warnings());
+    }
+
+    private String weightOf(Row summary) {
+        return summary.text("unit").equals("ns")
+                ? Messages.get("editor.sampledTime", Formats.seconds(summary.real("weight") / 1e9))
+                : Messages.get("editor.events", Formats.cell(summary, "weight"));
     }
 
     /** The worst one stands in the banner, which leads to its remedy. */

@@ -36,6 +36,7 @@ import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Inputs;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.panes.Pane;
 import org.pathline.ui.internal.panes.PaneKind;
 import org.pathline.ui.internal.panes.PaneSite;
@@ -115,7 +116,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
 
     private void createTabRow() {
         Composite row = new Composite(root, SWT.NONE);
-        GridLayoutFactory.fillDefaults().numColumns(4).extendedMargins(2, 6, 2, 0).spacing(4, 0).applyTo(row);
+        GridLayoutFactory.fillDefaults().numColumns(4).extendedMargins(2, 6, 0, 0).spacing(4, 0).applyTo(row);
         GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
         ToolBarManager navigation = new ToolBarManager(SWT.FLAT);
         navigation.add(history.back());
@@ -123,6 +124,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         navigation.createControl(row);
         tabs = new TabStrip(row, this::switchTo);
         tools.createControl(row);
+        Palette.blendIn(row, navigation.getControl(), tools.getControl());
         row.addListener(SWT.Dispose, event -> List.of(navigation, tools).forEach(ToolBarManager::dispose));
         filter = new Text(row, SWT.SEARCH | SWT.ICON_SEARCH | SWT.ICON_CANCEL);
         GridDataFactory.swtDefaults().hint(130, SWT.DEFAULT).applyTo(filter);

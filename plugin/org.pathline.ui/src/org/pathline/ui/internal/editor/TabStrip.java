@@ -81,7 +81,7 @@ public final class TabStrip extends Surface {
 
     @Override
     public Point computeSize(int widthHint, int heightHint, boolean changed) {
-        return new Point(Math.max(widthHint, 1), lineHeight() + 18);
+        return new Point(Math.max(widthHint, 1), lineHeight() + 22);
     }
 
     @Override

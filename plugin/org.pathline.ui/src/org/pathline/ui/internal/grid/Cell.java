@@ -7,6 +7,7 @@ import org.eclipse.swt.graphics.Rectangle;
 import org.pathline.core.Row;
 import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Icon;
+import org.pathline.ui.internal.Names;
 import org.pathline.ui.internal.Palette;
 
 /** One cell while it is painted. Each piece that is drawn takes its room from the left of what remains. */
@@ -64,17 +65,33 @@ public final class Cell {
         take(Drawing.text(gc, text, color, room, SWT.LEFT));
     }
 
+    /** The column's text, cut before its last colon, so that a line number always shows. */
+    public void place(Color color) {
+        String text = column.textOf(row);
+        int colon = text.contains(":") ? text.lastIndexOf(':') : text.length();
+        int width = room.width - gc.stringExtent(text.substring(colon)).x;
+        take(Drawing.text(gc, text.substring(0, colon), color, new Rectangle(room.x, room.y, width, room.height),
+                SWT.LEFT));
+        append(text.substring(colon), color);
+    }
+
     public void link(String text) {
-        Rectangle drawn = take(Drawing.text(gc, text, palette.accent(), room, SWT.LEFT));
+        Rectangle drawn =
+                take(Drawing.text(gc, Drawing.fitName(gc, text, room.width), palette.accent(), room, SWT.LEFT));
         Drawing.fill(gc, palette.accent(), new Rectangle(drawn.x, drawn.y + drawn.height - 3, drawn.width, 1));
     }
 
-    /** The column's text, leaving room for a tag after it if that is not empty. */
-    public void taggedText(Color color, String tag) {
+    /** The column's text as a function's name, and a tag after it if that is not empty. */
+    public void name(Color color, String tag) {
         int tagWidth = tag.isEmpty() ? 0 : gc.stringExtent(tag).x + 2 * GAP;
         boolean hasTag = tagWidth > 0 && room.width > 2 * tagWidth;
-        Rectangle box = new Rectangle(room.x, room.y, room.width - (hasTag ? tagWidth + GAP : 0), room.height);
-        take(Drawing.text(gc, column.textOf(row), color, box, SWT.LEFT) + GAP);
+        int width = room.width - (hasTag ? tagWidth + GAP : 0);
+        String name = Drawing.fitName(gc, column.textOf(row), width);
+        int parameters = Names.parametersAt(name);
+        take(Drawing.text(gc, name.substring(0, parameters), color, new Rectangle(room.x, room.y, width, room.height),
+                SWT.LEFT));
+        append(name.substring(parameters), palette.muted());
+        take(GAP);
         if (hasTag) {
             Rectangle chip = new Rectangle(room.x, room.y + 3, tagWidth, room.height - 6);
             gc.setAlpha(28);

@@ -2,7 +2,10 @@ package org.pathline.ui.internal.grid;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 import org.eclipse.jface.action.Action;
@@ -10,7 +13,9 @@ import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.Separator;
 import org.eclipse.jface.dialogs.IDialogSettings;
 import org.eclipse.jface.resource.JFaceResources;
+import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.GC;
+import org.pathline.core.Row;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Formats;
@@ -29,6 +34,7 @@ final class ColumnSet {
     }
 
     private final IDialogSettings settings;
+    private final Map<Column, String> largest = new HashMap<>();
     private List<Column> columns = List.of();
     private List<Span> spans = List.of();
 
@@ -38,6 +44,17 @@ final class ColumnSet {
 
     void set(List<Column> value) {
         columns = List.copyOf(value);
+    }
+
+    /** Widens the columns of figures to their largest, because a figure that is cut would mislead. */
+    void fitFigures(List<Row> rows) {
+        largest.clear();
+        for (Column column : columns) {
+            if (column.alignment() == SWT.RIGHT) {
+                rows.stream().max(Comparator.comparingDouble(row -> row.real(column.name())))
+                        .ifPresent(row -> largest.put(column, column.textOf(row)));
+            }
+        }
     }
 
     List<Span> spans() {
@@ -72,14 +89,17 @@ final class ColumnSet {
     /** The graphics context has the cells' font. */
     void layout(GC gc, int available) {
         double digit = gc.stringExtent("0000000000").x / 10.0;
-        gc.setFont(JFaceResources.getDefaultFont());
         List<Column> shown = visible();
+        // Digits may differ in width, so there is one to spare.
+        double[] needed = shown.stream().mapToDouble(column -> Math.max(column.characters() * digit,
+                gc.stringExtent(largest.getOrDefault(column, "")).x + digit)).toArray();
+        gc.setFont(JFaceResources.getDefaultFont());
         int[] widths = new int[shown.size()];
         int weights = 0;
         for (int index = 0; index < widths.length; index++) {
             Column column = shown.get(index);
             int content =
-                    (int) Math.max(column.characters() * digit, gc.stringExtent(column.title()).x + SORT_MARK_WIDTH);
+                    (int) Math.max(needed[index], gc.stringExtent(column.title()).x + SORT_MARK_WIDTH);
             widths[index] = isResized(column) ? settings.getInt(column.name() + ".width") : content + 2 * Cell.PADDING;
             weights += isResized(column) ? 0 : column.stretchWeight();
         }

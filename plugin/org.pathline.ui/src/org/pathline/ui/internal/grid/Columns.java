@@ -1,5 +1,6 @@
 package org.pathline.ui.internal.grid;
 
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 import org.eclipse.swt.graphics.Color;
@@ -15,7 +16,7 @@ public final class Columns {
     }
 
     public static Column count(String name, String title) {
-        return new Column(name, title, 7).right().painter(cell -> cell.text(
+        return new Column(name, title, 5).right().painter(cell -> cell.text(
                 cell.row().integer(name) == 0 ? cell.palette().muted() : cell.palette().text()));
     }
 
@@ -48,6 +49,13 @@ public final class Columns {
         return count("total", Messages.get("column.total")).help(Messages.get("column.total.help"));
     }
 
+    /** What the samples of a cost stand for: time, or events. */
+    public static Column weight(String cost, String title, BooleanSupplier isTime) {
+        String name = cost + "_weight";
+        return new Column(name, title, 8).right().hidden().help(Messages.get("column.weight.help"))
+                .text(row -> isTime.getAsBoolean() ? Formats.seconds(row.real(name) / 1e9) : Formats.cell(row, name));
+    }
+
     public static Column function() {
         return function(Messages.get("column.function"));
     }
@@ -64,18 +72,19 @@ public final class Columns {
             }
             boolean isInlined = row.has("is_inlined") && row.flag("is_inlined");
             boolean hasNoName = row.text("function").startsWith("[");
-            cell.taggedText(hasNoName ? cell.palette().muted() : cell.palette().text(),
+            cell.name(hasNoName ? cell.palette().muted() : cell.palette().text(),
                     isInlined ? Messages.get("function.inlined") : "");
         });
     }
 
     public static Column location() {
-        return new Column("file", Messages.get("column.location"), 12).stretch(1).muted().exports("file", "line")
+        return new Column("file", Messages.get("column.location"), 12).stretch(1).exports("file", "line")
+                .painter(cell -> cell.place(cell.palette().muted()))
                 .text(row -> Formats.location(row, "file", "line")).tip(row -> Formats.cell(row, "file"));
     }
 
     public static Column image() {
-        return new Column("image", Messages.get("column.image"), 12).stretch(1).muted()
+        return new Column("image", Messages.get("column.image"), 11).stretch(1).muted()
                 .tip(row -> Formats.cell(row, "image"));
     }
 

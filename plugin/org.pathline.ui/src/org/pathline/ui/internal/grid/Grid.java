@@ -48,6 +48,7 @@ public final class Grid extends Surface {
     private Order order;
     private Outline outline;
     private boolean isCode;
+    private Rectangle laidOut;
     private int rowHeight = 1;
     private int headerHeight;
     private int top;
@@ -119,6 +120,7 @@ public final class Grid extends Surface {
     /** Keeps the scroll position and drops the selection. The message shows if there are no rows. */
     public void show(List<Row> newRows, String whenEmpty) {
         rows = newRows;
+        columns.fitFigures(rows);
         message = whenEmpty;
         cursor = -1;
         anchor = -1;
@@ -222,6 +224,10 @@ public final class Grid extends Surface {
 
     @Override
     protected void paint(GC gc, Palette palette) {
+        // GTK changes the client area for a scroll bar without a resize event.
+        if (!getClientArea().equals(laidOut)) {
+            relayout();
+        }
         painter.paint(gc, palette, input.hoveredRow());
         if (rows.isEmpty()) {
             Rectangle area = getClientArea();
@@ -254,10 +260,11 @@ public final class Grid extends Surface {
 
     void relayout() {
         Rectangle area = getClientArea();
-        headerHeight = lineHeight() + 10;
+        laidOut = area;
+        headerHeight = columns.visible().isEmpty() ? 1 : lineHeight() + 10;
         rowHeight = measure(font(), gc -> {
             int height = gc.getFontMetrics().getHeight() + (isCode ? 2 : 7);
-            columns.layout(gc, area.width - (isCode ? GridPainter.MARKS_WIDTH : 0));
+            columns.layout(gc, painter.marksLeft());
             return height;
         });
         getVerticalBar().setValues(top, 0, Math.max(1, rows.size()), pageRows(), 1, pageRows());
@@ -308,6 +315,10 @@ public final class Grid extends Surface {
 
     Font font() {
         return isCode ? new Palette().codeFont() : JFaceResources.getDefaultFont();
+    }
+
+    int widthOf(String text) {
+        return measure(font(), gc -> gc.stringExtent(text).x);
     }
 
     int rowY(int index) {

@@ -11,6 +11,7 @@ import org.pathline.core.Row;
 final class GridInput {
     private static final int GRIP = 4;
     private static final int SIDEWAYS_STEP = 48;
+    private static final int TAG_ROOM = 90;
 
     private final Grid grid;
     private int hoveredRow = -1;
@@ -54,7 +55,7 @@ final class GridInput {
         int index = grid.rowAt(event.y);
         if (event.y < grid.headerHeight()) {
             pressHeader(event);
-        } else if (grid.isCode() && event.x >= grid.getClientArea().width - GridPainter.MARKS_WIDTH) {
+        } else if (event.x >= grid.painter().marksLeft()) {
             grid.reveal((int) ((event.y - grid.headerHeight()) / grid.painter().markStep()));
         } else if (index >= 0 && event.button == 1) {
             boolean isExpander = isOnExpander(event);
@@ -94,9 +95,17 @@ final class GridInput {
             grid.point(column.map(Column::helpText).orElse(""),
                     gripAt(event.x).isPresent() ? SWT.CURSOR_SIZEWE : SWT.CURSOR_ARROW);
         } else {
-            grid.point(index < 0 ? "" : column.map(each -> each.tipOf(grid.rows().get(index))).orElse(""),
+            grid.point(index < 0 ? "" : spanAt(event).map(span -> tipOf(span, index)).orElse(""),
                     isOnLink(event) ? SWT.CURSOR_HAND : SWT.CURSOR_ARROW);
         }
+    }
+
+    /** A tooltip that only repeats a cell is for when the cell may be cut. */
+    private String tipOf(ColumnSet.Span span, int index) {
+        Row row = grid.rows().get(index);
+        String tip = span.column().tipOf(row);
+        int left = grid.outline() == null ? span.x() : Math.max(span.x(), grid.painter().expanderBounds(index).x);
+        return tip.equals(span.column().textOf(row)) && grid.widthOf(tip) < span.end() - left - TAG_ROOM ? "" : tip;
     }
 
     private void hover(int index) {

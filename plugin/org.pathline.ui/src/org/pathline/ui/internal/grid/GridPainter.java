@@ -18,7 +18,8 @@ import org.pathline.ui.internal.Palette;
 
 /** Draws a grid's header and its visible rows. */
 final class GridPainter {
-    static final int MARKS_WIDTH = 10;
+    private static final int MARKS_WIDTH = 10;
+    private static final int OVERLAY_BAR_WIDTH = 12;
     private static final int INDENT = 14;
     private static final int EXPANDER_WIDTH = 18;
     /** What a deep tree must leave for its names. */
@@ -112,20 +113,26 @@ final class GridPainter {
     /** A map of the whole: where the hot rows are, and the linked ones that are out of view. */
     private void paintMarks(GC gc, Palette palette, Rectangle area) {
         List<Row> rows = grid.rows();
-        int x = area.width - MARKS_WIDTH;
-        Drawing.fill(gc, palette.band(), new Rectangle(x, 0, MARKS_WIDTH, area.height));
+        int x = marksLeft();
+        Drawing.fill(gc, palette.band(), new Rectangle(x, 0, area.width - x, area.height));
         for (Row row : rows) {
             int y = grid.headerHeight() + (int) (row.index() * markStep());
             int height = Math.max(2, (int) Math.ceil(markStep()));
             if (row.real("heat") > 0) {
                 int width = 3 + (int) Math.round(Math.sqrt(row.real("heat")) * (MARKS_WIDTH - 3));
                 Color color = Palette.blend(palette.warm(), palette.hot(), Math.sqrt(row.real("heat")));
-                Drawing.fill(gc, color, new Rectangle(area.width - width, y, width, height));
+                Drawing.fill(gc, color, new Rectangle(x + MARKS_WIDTH - width, y, width, height));
             }
             if (isLinked.test(row) || grid.isSelected(row.index())) {
                 Drawing.fill(gc, palette.accent(), new Rectangle(x, y, 2, height));
             }
         }
+    }
+
+    /** Where the columns end and the map begins. It keeps clear of a scroll bar that floats above the rows. */
+    int marksLeft() {
+        int reserved = MARKS_WIDTH + (grid.getScrollbarsMode() == SWT.SCROLLBAR_OVERLAY ? OVERLAY_BAR_WIDTH : 0);
+        return grid.getClientArea().width - (grid.isCode() ? reserved : 0);
     }
 
     /** The height that one row has in the map. */

@@ -6,6 +6,7 @@ import java.util.function.Function;
 import org.eclipse.jface.action.Action;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Control;
 import org.pathline.core.Query;
 import org.pathline.core.Row;
 import org.pathline.core.View;
@@ -31,7 +32,7 @@ final class CallGraphPane extends Pane {
     private final Action focusing =
             Actions.toggle(Messages.get("graph.focus"), Icon.FOCUS, isOn -> focusOn(isOn ? function() : null));
     private FunctionRef focus;
-    private int limit = 24;
+    private int limit = 20;
 
     CallGraphPane(Composite parent, PaneSite site) {
         super(parent, site);
@@ -130,7 +131,7 @@ final class CallGraphPane extends Pane {
     }
 
     @Override
-    public boolean setFocus() {
-        return canvas.setFocus();
+    protected Control focusTarget() {
+        return canvas;
     }
 }

@@ -48,8 +48,10 @@ final class CallPathsPane extends Pane implements Outline {
     CallPathsPane(Composite parent, PaneSite site) {
         super(parent, site);
         SashForm rows = split(this, SWT.VERTICAL);
-        paths = grid(rows, "call-paths", Columns.totalShare(), Columns.total(), Columns.selfShare().hidden(),
-                Columns.self(),
+        paths = grid(rows, "call-paths", Columns.total(),
+                Columns.weight("total", Messages.get("column.totalWeight"), session()::weighsTime),
+                Columns.totalShare(), Columns.self(),
+                Columns.selfShare().hidden(),
                 new Column("process_percent", Messages.get("paths.process"), 6).right()
                         .help(Messages.get("paths.process.help")),
                 Columns.stack(Messages.get("column.stack")),
@@ -63,8 +65,8 @@ final class CallPathsPane extends Pane implements Outline {
         loader = loader(paths);
 
         flatCaption = section(rows);
-        flat = grid(flatCaption.getParent(), "flat", Columns.selfShare(), Columns.self(), Columns.totalShare(),
-                Columns.total(), Columns.function(), Columns.location(), Columns.image());
+        flat = grid(flatCaption.getParent(), "flat", Columns.self(), Columns.selfShare(), Columns.total(),
+                Columns.totalShare(), Columns.function(), Columns.location(), Columns.image());
         flat.onSort(new Order("self_percent", true), () -> paths.selected().ifPresent(this::loadFlat));
         flatLoader = loader(flat);
         rows.setWeights(70, 30);

@@ -27,12 +27,17 @@ final class CodeColumns {
     private CodeColumns() {
     }
 
+    /** Without a syntax there is no text, and each line names its function instead. */
     static List<Column> source(Table lines, Syntax syntax) {
         List<Column> columns = costs(lines);
         columns.add(new Column("line", Messages.get("code.line"), 5).right().muted());
-        columns.add(new Column("text", Messages.get("code.source"), 40).stretch(1).text(Syntax::textOf)
-                .painter(cell -> syntax.scan(cell.row(),
-                        piece -> cell.append(piece.text(), piece.color().apply(cell.palette())))));
+        if (syntax == null) {
+            columns.add(Columns.function());
+        } else {
+            columns.add(new Column("text", Messages.get("code.source"), 40).stretch(1).text(Syntax::textOf)
+                    .painter(cell -> syntax.scan(cell.row(),
+                            piece -> cell.append(piece.text(), piece.color().apply(cell.palette())))));
+        }
         return columns;
     }
 
@@ -48,15 +53,17 @@ final class CodeColumns {
         columns.add(new Column("bytes", Messages.get("code.bytes"), 20).muted().hidden());
         columns.add(new Column("target", Messages.get("code.jumps"), (int) lanes).text(row -> "")
                 .painter(cell -> paintJumps(cell, jumps, selected.get().map(Row::index).orElse(-1))));
-        columns.add(new Column("mnemonic", Messages.get("code.disassembly"), 40).stretch(1)
+        columns.add(new Column("mnemonic", Messages.get("code.disassembly"), 38).stretch(3)
                 .exports("mnemonic", "operands", "target_name")
                 .text(row -> (mnemonic(row) + Formats.cell(row, "operands") + "  " + Formats.cell(row, "target_name"))
                         .strip())
                 .linkIf(row -> row.integer("target_id") > 0).painter(CodeColumns::paintInstruction)
                 .tip(row -> row.integer("target_id") > 0 ? Messages.get("code.follow", Formats.cell(row, "target_name"))
                         : ""));
-        columns.add(new Column("function", Messages.get("code.function"), 16).muted()
-                .tip(row -> Formats.cell(row, "function")));
+        columns.add(new Column("function", Messages.get("code.function"), 16).stretch(1)
+                .tip(row -> Formats.cell(row, "function"))
+                .text(row -> row.text("symbol").startsWith(row.text("function")) ? "" : Formats.cell(row, "function"))
+                .painter(cell -> cell.name(cell.palette().muted(), "")));
         columns.add(Columns.location().stretch(0).characters(18));
         return columns;
     }
@@ -111,6 +118,10 @@ final class CodeColumns {
         } else {
             cell.append(Formats.cell(row, "target_name"), palette.muted());
         }
+        if (row.integer("offset") == 0) {
+            cell.append("  // " + Formats.cell(row, "symbol"), palette.comment());
+            Drawing.fill(cell.gc(), palette.line(), new Rectangle(0, cell.bounds().y, Short.MAX_VALUE, 1));
+        }
     }
 
     /** Draws the pieces of the arrows that start in, end in or pass this row. */
@@ -128,7 +139,7 @@ final class CodeColumns {
             }
             boolean isCurrent = selected == from || selected == to;
             int x = (int) Math.max(box.x + 2, right - 10 - jump.integer("lane") * LANE_WIDTH);
-            Color color = isCurrent ? cell.palette().accent() : cell.palette().tint(cell.palette().text(), 0.42);
+            Color color = isCurrent ? cell.palette().accent() : cell.palette().tint(cell.palette().text(), 0.34);
             int weight = isCurrent ? 2 : 1;
             int top = here == Math.min(from, to) ? middle : box.y;
             int bottom = here == Math.max(from, to) ? middle + weight : box.y + box.height;

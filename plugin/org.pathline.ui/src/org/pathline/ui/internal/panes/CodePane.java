@@ -3,6 +3,7 @@ package org.pathline.ui.internal.panes;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.custom.SashForm;
@@ -28,7 +29,11 @@ import org.pathline.ui.internal.source.SourceRulesDialog;
 
 /** A function's source above its disassembly. Selecting in one marks the matching rows of the other. */
 final class CodePane extends Pane {
+    private static final int[] EVEN = {52, 48};
+    private static final int[] MOSTLY_DISASSEMBLY = {16, 84};
+
     private final Notice notice = new Notice(this);
+    private final SashForm rows;
     private final Caption sourceCaption;
     private final Caption codeCaption;
     private final Grid source;
@@ -39,17 +44,18 @@ final class CodePane extends Pane {
     /** The file in the upper grid, and the line that both grids mark. */
     private String file = "";
     private int line;
+    private boolean hasLines = true;
 
     private record Subject(Row function, String skid) {
     }
 
-    /** The lines are empty when the text is nowhere to be found. */
+    /** Without the text, there are only the sampled lines, and no syntax. */
     private record Listing(Table lines, Syntax syntax, boolean isNewer, String whenEmpty) {
     }
 
     CodePane(Composite parent, PaneSite site) {
         super(parent, site);
-        SashForm rows = split(this, SWT.VERTICAL);
+        rows = split(this, SWT.VERTICAL);
         sourceCaption = section(rows);
         source = grid(sourceCaption.getParent(), "source");
         source.showAsCode();
@@ -62,7 +68,7 @@ final class CodePane extends Pane {
         code.onSelect(this::instructionSelected);
         code.onActivate(this::follow);
         codeLoader = loader(code);
-        rows.setWeights(52, 48);
+        rows.setWeights(EVEN);
 
         site.bind("nextHotLine", addTool(Actions.push(Messages.get("code.next"), Icon.NEXT, () -> stepHot(1))));
         site.bind("previousHotLine",
@@ -97,6 +103,10 @@ final class CodePane extends Pane {
             return;
         }
         setFunction(session().functionOf(row));
+        if (hasLines != row.hasValue("hot_file")) {
+            hasLines = !hasLines;
+            rows.setWeights(hasLines ? EVEN : MOSTLY_DISASSEMBLY);
+        }
         codeCaption.show(Messages.get("code.disassembly"), Errors.sentence(subject.skid()));
         codeCaption.setToolTipText(Errors.sentence(subject.skid()));
         showLine(row.text("hot_file"), (int) row.integer("hot_line"));
@@ -128,8 +138,8 @@ final class CodePane extends Pane {
             selectLine();
             if (listing.isNewer()) {
                 notice.show(Messages.get("code.newer", Formats.fileName(newFile)), "", null);
-            } else if (listing.lines().isEmpty() && !newFile.isEmpty()) {
-                notice.show(Messages.get("code.moved", Formats.printable(newFile)), Messages.get("code.locate"),
+            } else if (listing.syntax() == null && !newFile.isEmpty()) {
+                notice.show(Messages.get("code.moved", Formats.fileName(newFile)), Messages.get("code.locate"),
                         () -> SourceRules.locate(getShell(), newFile));
             } else {
                 notice.clear();
@@ -145,7 +155,9 @@ final class CodePane extends Pane {
                     Messages.get("code.noLines", function.image()));
         }
         if (!file.get().flag("is_kept") && !file.get().hasValue("found")) {
-            return new Listing(Table.EMPTY, null, false, Messages.get("code.noSource"));
+            return new Listing(queries.run(queries.of(View.FILE_LINES).file(path).flag(Query.Flag.ALL_SOURCES, true)),
+                    null, false,
+                    Messages.get("code.noSamples"));
         }
         Table lines = queries.run(
                 queries.of(View.SOURCE).file(path).function(queries.idOf(function)).flag(Query.Flag.ALL_SOURCES, true));
@@ -225,8 +237,8 @@ final class CodePane extends Pane {
     }
 
     private boolean isFound(Row row) {
-        return !filter().isEmpty() && contains(row.has("text") ? row.text("text")
-                : row.text("mnemonic") + " " + row.text("operands") + " " + row.text("target_name"), filter());
+        return !filter().isEmpty() && Stream.of("text", "mnemonic", "operands", "target_name").filter(row::has)
+                .anyMatch(column -> contains(row.text(column), filter()));
     }
 
     @Override

@@ -39,6 +39,7 @@ public final class FlameCanvas extends Surface {
     private List<List<Row>> levels = List.of();
     private String message = Messages.get("grid.loading");
     private long zoomedDepth;
+    private double largestSelf;
     private boolean isInverted;
     private boolean isSearching;
     /** How far the root has been scrolled out of view. */
@@ -74,6 +75,7 @@ public final class FlameCanvas extends Surface {
                 .collect(Collectors.groupingBy(box -> box.integer("depth"), TreeMap::new, Collectors.toList()))
                 .values());
         zoomedDepth = boxes.find(box -> box.integer("node") == zoomedNode).map(box -> box.integer("depth")).orElse(0L);
+        largestSelf = boxes.stream().mapToDouble(box -> box.real("self_percent")).max().orElse(0);
         scrollTo((int) (zoomedDepth - 2) * rowHeight);
     }
 
@@ -202,7 +204,7 @@ public final class FlameCanvas extends Surface {
         }
         if (selected != null) {
             Rectangle bounds = boundsOf(selected, area);
-            gc.setForeground(isFocusControl() ? palette.accent() : palette.text());
+            gc.setForeground(isFocusControl() && !palette.isDark() ? palette.accent() : palette.text());
             gc.setLineWidth(2);
             gc.drawRoundRectangle(bounds.x, bounds.y, bounds.width - 1, bounds.height - 1, 4, 4);
         }
@@ -211,8 +213,8 @@ public final class FlameCanvas extends Surface {
     private void paintBox(GC gc, Palette palette, Row box, Rectangle bounds) {
         boolean isMatch = isSearching && box.flag("is_match");
         boolean isFaded = !isMatch && (isSearching || box.integer("depth") < zoomedDepth);
-        Color color = isMatch ? palette.tint(palette.match(), 0.6) : colorOf(box, palette);
-        color = isFaded ? palette.tint(color, 0.38) : color;
+        Color color = isMatch ? palette.tint(palette.match(), palette.isDark() ? 1 : 0.6) : colorOf(box, palette);
+        color = isFaded ? palette.tint(color, palette.isDark() ? 0.25 : 0.38) : color;
         if (hovered != null && (box.equals(hovered)
                 || box.integer("function_id") > 0 && box.integer("function_id") == hovered.integer("function_id"))) {
             color = Palette.blend(color, palette.text(), 0.16);
@@ -226,17 +228,19 @@ public final class FlameCanvas extends Surface {
         Rectangle label = new Rectangle(face.x + 5, face.y, face.width - 8, face.height);
         gc.setFont(
                 isMatch ? Palette.bold() : box.flag("is_inlined") ? Palette.italic() : JFaceResources.getDefaultFont());
-        int used = Drawing.text(gc, Formats.cell(box, "function"), isFaded ? palette.muted() : palette.text(), label,
+        Color ink = palette.textOn(color);
+        int used = Drawing.text(gc, Drawing.fitName(gc, Formats.cell(box, "function"), label.width),
+                isFaded ? Palette.blend(color, ink, 0.7) : ink, label,
                 SWT.LEFT);
         String share = Formats.cell(box, "total_percent");
         if (label.width - used > gc.stringExtent(share).x + 12) {
             label.width -= 2;
-            Drawing.text(gc, share, Palette.blend(color, palette.text(), 0.66), label, SWT.RIGHT);
+            Drawing.text(gc, share, Palette.blend(color, ink, 0.72), label, SWT.RIGHT);
         }
     }
 
-    /** A function keeps its colour everywhere. The kernel is cool, and what is no function or has no name is grey. */
-    private static Color colorOf(Row box, Palette palette) {
+    /** Redder with more self cost. The kernel is cool, and what is no function or has no name is grey. */
+    private Color colorOf(Row box, Palette palette) {
         String name = box.text("function");
         if (!box.text("kind").equals("function")) {
             return palette.tint(Palette.blend(palette.text(), palette.accent(), 0.35), 0.17);
@@ -248,7 +252,9 @@ public final class FlameCanvas extends Surface {
         if (name.startsWith("[")) {
             return palette.tint(palette.text(), 0.24);
         }
-        double strength = (palette.isDark() ? 0.52 : 0.7) - (box.flag("is_inlined") ? 0.16 : 0);
-        return palette.tint(Palette.blend(palette.warm(), palette.hot(), 0.08 + 0.8 * shade), strength);
+        double heat = Math.sqrt(box.real("self_percent") / Math.max(largestSelf, Double.MIN_NORMAL));
+        // The name's share of the colour tells neighbours apart.
+        return palette.tint(Palette.blend(palette.warm(), palette.hot(), 0.3 * shade + 0.75 * heat),
+                palette.isDark() ? 0.92 + 0.08 * heat : 0.62 + 0.16 * heat);
     }
 }

@@ -6,6 +6,7 @@ import java.util.function.Predicate;
 
 import org.eclipse.jface.action.Action;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Control;
 import org.pathline.core.Row;
 import org.pathline.core.Table;
 import org.pathline.core.View;
@@ -20,7 +21,7 @@ import org.pathline.ui.internal.report.Loader;
 /** The call tree as nested boxes, each as wide as its cost. */
 final class FlameGraphPane extends Pane {
     /** Boxes narrower than about a pixel of a wide screen are left out. */
-    private static final double NARROWEST_PERCENT = 0.05;
+    private static final double NARROWEST_PERCENT = 0.08;
 
     private final FlameCanvas canvas = new FlameCanvas(this, this::selected, this::zoom);
     private final Caption status = new Caption(this, true);
@@ -102,7 +103,7 @@ final class FlameGraphPane extends Pane {
     }
 
     @Override
-    public boolean setFocus() {
-        return canvas.setFocus();
+    protected Control focusTarget() {
+        return canvas;
     }
 }

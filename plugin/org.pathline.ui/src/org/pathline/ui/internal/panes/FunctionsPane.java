@@ -26,7 +26,11 @@ final class FunctionsPane extends Pane {
     FunctionsPane(Composite parent, PaneSite site) {
         super(parent, site);
         SashForm rows = split(this, SWT.VERTICAL);
-        functions = grid(rows, "functions", Columns.selfShare(), Columns.self(), Columns.totalShare(), Columns.total(),
+        functions = grid(rows, "functions", Columns.self(),
+                Columns.weight("self", Messages.get("column.selfWeight"), session()::weighsTime), Columns.selfShare(),
+                Columns.total(),
+                Columns.weight("total", Messages.get("column.totalWeight"), session()::weighsTime),
+                Columns.totalShare(),
                 Columns.function(), Columns.location(), Columns.image(),
                 Columns.count("instances", Messages.get("column.instances"))
                         .help(Messages.get("column.instances.help")),
@@ -87,10 +91,11 @@ final class FunctionsPane extends Pane {
             this.whenEmpty = whenEmpty;
             caption = section(parent);
             grid = grid(caption.getParent(), view.name().toLowerCase(Locale.ROOT),
+                    Columns.count("samples", Messages.get("column.samples")),
                     Columns.percent("function_percent", Messages.get("column.share"), Palette::accent)
                             .help(Messages.get("functions.share.help"))
                             .tip(row -> Messages.get("functions.share.tip", Formats.cost(row, "samples"))),
-                    Columns.count("samples", Messages.get("column.samples")), Columns.function(),
+                    Columns.function(),
                     Columns.location().hidden(),
                     Columns.image().hidden());
             grid.onSort(new Order("function_percent", true), this::load);

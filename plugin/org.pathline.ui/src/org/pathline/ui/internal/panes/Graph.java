@@ -1,7 +1,9 @@
 package org.pathline.ui.internal.panes;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 import org.eclipse.jface.util.Geometry;
 import org.eclipse.swt.graphics.Rectangle;
@@ -17,7 +19,9 @@ public final class Graph {
     private final Table edges;
     private final boolean isSearched;
     private final List<float[]> routes = new ArrayList<>();
+    private final Map<Long, Integer> callerCounts = new HashMap<>();
     private final Rectangle extent;
+    private final double heaviest;
 
     Graph(Table boxes, Table edges, boolean isSearched) {
         this.boxes = boxes;
@@ -34,6 +38,8 @@ public final class Graph {
             }
             routes.add(route);
         }
+        heaviest = edges.stream().mapToDouble(edge -> edge.real("samples_percent")).max().orElse(1);
+        edges.forEach(edge -> callerCounts.merge(edge.integer("callee_id"), 1, Integer::sum));
         Geometry.expand(extent, MARGIN, MARGIN, MARGIN, MARGIN);
     }
 
@@ -48,6 +54,15 @@ public final class Graph {
     /** x and y in turn, from the caller to the callee. Empty for an edge that is too faint to draw. */
     float[] routeOf(Row edge) {
         return routes.get(edge.index());
+    }
+
+    /** From 0 to 1, for the heaviest edge. */
+    double weightOf(Row edge) {
+        return edge.real("samples_percent") / heaviest;
+    }
+
+    boolean isOnlyWayIn(Row edge) {
+        return callerCounts.get(edge.integer("callee_id")) == 1;
     }
 
     /** All of the drawing, with a margin. */

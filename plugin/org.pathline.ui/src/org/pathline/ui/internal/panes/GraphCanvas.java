@@ -27,7 +27,8 @@ import org.pathline.ui.internal.Surface;
 /** A window onto a call graph, with zoom, pan and an overview map. */
 public final class GraphCanvas extends Surface {
     private static final double LARGEST_ZOOM = 2.5;
-    private static final double READABLE_ZOOM = 0.62;
+    private static final double SMALLEST_FIT = 0.6;
+    private static final double READABLE_ZOOM = 0.75;
     private static final double WHEEL_STEP = 1.12;
     private static final int MAP_SIZE = 150;
     private static final int PAN_STEP = 60;
@@ -68,7 +69,7 @@ public final class GraphCanvas extends Surface {
         selected = null;
         if (!isSameLayout) {
             fit();
-            if (zoom < READABLE_ZOOM) {
+            if (zoom < SMALLEST_FIT) {
                 zoom = READABLE_ZOOM;
                 graph.boxes().stream().max(Comparator.comparingDouble(box -> box.real("heat"))).ifPresent(this::centre);
             }

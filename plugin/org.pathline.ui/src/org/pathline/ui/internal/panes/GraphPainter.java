@@ -20,7 +20,7 @@ import org.pathline.ui.internal.Palette;
 /** Draws a call graph in its own coordinates. Detail that would be too small to read is left out. */
 record GraphPainter(GC gc, Palette palette, Graph graph, double zoom, Row selected) {
     private static final double SMALLEST_TEXT_ZOOM = 0.38;
-    private static final double LABELLED_PERCENT = 3;
+    private static final double LABELLED_WEIGHT = 0.03;
     private static final int PADDING = 8;
 
     /** Paints what touches the area. */
@@ -51,8 +51,8 @@ record GraphPainter(GC gc, Palette palette, Graph graph, double zoom, Row select
 
     private void paintEdge(Row edge) {
         float[] route = graph.routeOf(edge);
-        double weight = Math.sqrt(edge.real("samples_percent") / 100);
-        float width = (float) (1 + 5 * weight);
+        double weight = Math.sqrt(graph.weightOf(edge));
+        float width = (float) (1 + 4 * weight);
         int last = route.length - 2;
         float direction = Math.signum(route[last + 1] - route[last - 1]);
         float head = 6 + width;
@@ -86,14 +86,20 @@ record GraphPainter(GC gc, Palette palette, Graph graph, double zoom, Row select
         Comparator<Row> importance =
                 Comparator.comparing(this::isCurrent).thenComparingDouble(edge -> edge.real("samples_percent"));
         for (Row edge : edges.stream().sorted(importance.reversed()).toList()) {
-            if (!isCurrent(edge) && edge.real("samples_percent") < LABELLED_PERCENT) {
+            if (!isCurrent(edge) && graph.weightOf(edge) < LABELLED_WEIGHT) {
                 break;
             }
             float[] route = graph.routeOf(edge);
-            String text = Formats.cell(edge, "samples_percent");
+            String text = Formats.finePercent(edge.real("samples_percent"));
             Point size = gc.stringExtent(text);
             Rectangle label = new Rectangle(Math.round((route[0] + route[2] - size.x) / 2) - 3,
                     Math.round((route[1] + route[3] - size.y) / 2) - 3, size.x + 6, size.y);
+            // Beside the arrow head, it cannot be taken for that of another edge in a fan.
+            if (graph.isOnlyWayIn(edge) && !edge.flag("is_back")) {
+                int last = route.length - 2;
+                label.x = Math.round(route[last]) + (route[last] < route[last - 2] ? -label.width - 7 : 7);
+                label.y = Math.round(route[last + 1]) - label.height - 2;
+            }
             if (taken.stream().noneMatch(label::intersects)) {
                 taken.add(label);
                 Drawing.fillRounded(gc, palette.surface(), label, 4);
@@ -122,13 +128,16 @@ record GraphPainter(GC gc, Palette palette, Graph graph, double zoom, Row select
         Rectangle line = new Rectangle(bounds.x + PADDING, bounds.y + PADDING / 2, bounds.width - 2 * PADDING, half);
         Font plain = gc.getFont();
         gc.setFont(box.flag("is_inlined") ? Palette.italic() : Palette.bold());
-        Drawing.text(gc, (box.flag("is_recursive") ? "\u21bb " : "") + Formats.cell(box, "function"), palette.text(),
-                line, SWT.CENTER);
+        String mark = box.flag("is_recursive") ? "\u21bb " : "";
+        String name = Drawing.fitName(gc, Formats.cell(box, "function"), line.width - gc.stringExtent(mark).x);
+        Drawing.text(gc, mark + name, palette.text(), line, SWT.CENTER);
         gc.setFont(plain);
         line.y += half;
-        String total = Formats.cell(box, "total_percent");
+        String total = Formats.finePercent(box.real("total_percent"));
         Drawing.text(gc,
-                box.integer("self") > 0 ? Messages.get("graph.costs", Formats.cell(box, "self_percent"), total) : total,
+                box.integer("self") > 0
+                        ? Messages.get("graph.costs", total, Formats.finePercent(box.real("self_percent")))
+                        : total,
                 Palette.blend(face, palette.text(), 0.8), line, SWT.CENTER);
     }
 }

@@ -12,6 +12,7 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.custom.SashForm;
 import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Control;
 import org.pathline.core.Row;
 import org.pathline.core.Table;
 import org.pathline.ui.internal.Caption;
@@ -81,9 +82,14 @@ public abstract class Pane extends Composite {
         }
     }
 
+    protected Control focusTarget() {
+        return grids.get(0);
+    }
+
+    /** SWT also calls this while it disposes the pane's children. */
     @Override
-    public boolean setFocus() {
-        return grids.isEmpty() ? super.setFocus() : grids.get(0).setFocus();
+    public final boolean setFocus() {
+        return !focusTarget().isDisposed() && focusTarget().setFocus();
     }
 
     /** The figures have changed. They are loaded when the pane is next shown. */

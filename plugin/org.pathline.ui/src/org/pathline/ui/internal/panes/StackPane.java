@@ -8,6 +8,7 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.custom.SashForm;
 import org.eclipse.swt.graphics.Color;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Control;
 import org.pathline.core.Order;
 import org.pathline.core.Row;
 import org.pathline.core.View;
@@ -50,8 +51,9 @@ final class StackPane extends Pane {
                 Columns.count("frames", Messages.get("stack.frames")),
                 new Column("largest_function", Messages.get("stack.largest"), 18).stretch(1)
                         .exports("largest_function", "largest_bytes")
-                        .text(row -> Formats.join(Formats.cell(row, "largest_function"),
-                                Formats.cell(row, "largest_bytes"))));
+                        .tip(row -> Formats.cell(row, "largest_function"))
+                        .painter(cell -> cell.name(cell.palette().text(),
+                                Formats.cell(cell.row(), "largest_bytes"))));
         threads.onSort(new Order("stack_bytes", true), this::loadThreads);
         threads.onSelect(this::loadPath);
         threads.onActivate(row -> session().select(session().selection().withThreads((int) row.integer("tid"))));
@@ -132,8 +134,8 @@ final class StackPane extends Pane {
     }
 
     @Override
-    public boolean setFocus() {
-        return frames.setFocus();
+    protected Control focusTarget() {
+        return frames;
     }
 
     private void loadThreads() {

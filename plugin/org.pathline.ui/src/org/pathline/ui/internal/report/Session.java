@@ -27,6 +27,7 @@ public final class Session {
     private Report report;
     private Selection selection = Selection.ALL;
     private boolean foldsInlined;
+    private boolean weighsTime = true;
     private int epoch;
     private boolean isClosed;
 
@@ -113,6 +114,15 @@ public final class Session {
     public void select(Selection value) {
         selection = value;
         changed();
+    }
+
+    /** Whether the data source's weights are nanoseconds. Otherwise they are events. */
+    public boolean weighsTime() {
+        return weighsTime;
+    }
+
+    public void setWeighsTime(boolean value) {
+        weighsTime = value;
     }
 
     public void foldInlined(boolean value) {

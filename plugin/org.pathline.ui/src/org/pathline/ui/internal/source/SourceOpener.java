@@ -69,7 +69,7 @@ public final class SourceOpener {
             IEditorDescriptor preferred = IDE.getEditorDescriptorForFileStore(store, false);
             // An editor outside the workbench could show neither the line nor its heat.
             String id = preferred.isInternal() ? preferred.getId() : EditorsUI.DEFAULT_TEXT_EDITOR_ID;
-            IEditorPart part = page.openEditor(Inputs.of(Path.of(target.found())), id);
+            IEditorPart part = page.openEditor(Inputs.of(Path.of(target.found()).toAbsolutePath()), id);
             ITextEditor editor = Adapters.adapt(part, ITextEditor.class);
             if (editor != null) {
                 IDocument document = editor.getDocumentProvider().getDocument(editor.getEditorInput());

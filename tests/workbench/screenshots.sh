@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Takes the pictures in docs/images again, in a real workbench at 200% scale.
+set -euo pipefail
+ROOT=$(readlink -f "$(dirname "$0")/../..")
+BUILD=$ROOT/build
+cd "$ROOT"
+# shellcheck source=tools/dev/common.sh
+source tools/dev/common.sh
+install_packages workbench screenshots
+build_all
+compile "$BUILD" --target workbench-tests
+
+export GDK_SCALE=2 XDG_CONFIG_HOME=$BUILD/screenshots
+mkdir -p "$XDG_CONFIG_HOME/gtk-3.0" docs/images
+printf '[Settings]\ngtk-font-name=Inter 10\ngtk-cursor-blink=false\n' >"$XDG_CONFIG_HOME/gtk-3.0/settings.ini"
+
+# take SCREEN TEST [WORKBENCH_ARGUMENT]...
+take() {
+    WORKBENCH_ARGUMENTS="-sources $ROOT/demo ${*:3}" xvfb-run --auto-servernum \
+        --server-args "-screen 0 $1x24 -noreset" \
+        tests/workbench/session.sh "$BUILD/screenshots/junit.xml" "Screenshots#$2"
+}
+
+take 2880x2100 workbench
+take 2880x1700 ruler
+take 2880x1700 callGraph -cssTheme org.eclipse.e4.ui.css.theme.e4_dark

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# session.sh RESULT_XML [TEST]...: runs JUnit tests in a fresh workbench on the current display.
+# It fails on any entry in the Eclipse log, and on any complaint about Pathline's use of JNI.
+set -euo pipefail
+result=$1
+shift
+root=$(readlink -f "$(dirname "$0")/../..")
+build=${BUILD:-$root/build}
+scratch=$(mktemp -d)
+openbox >/dev/null 2>&1 &
+window_manager=$!
+trap 'kill $window_manager 2>/dev/null || true; rm -rf "$scratch"' EXIT
+
+export NO_AT_BRIDGE=1 GDK_BACKEND=x11 LC_ALL=C.UTF-8 XDG_CACHE_HOME=$scratch/cache
+export GSETTINGS_BACKEND=memory XDG_DATA_HOME=$scratch/data
+export PATHLINE_JAVA_OPTIONS="-Xcheck:jni -XX:TieredStopAtLevel=1 -Xmx1g ${PATHLINE_JAVA_OPTIONS:-}"
+unset DEBUGINFOD_URLS
+cp -r "$build/workbench-tests/configuration" "$scratch"
+output=${result%.xml}.log
+read -ra more <<<"${WORKBENCH_ARGUMENTS:-}"
+status=0
+cd "$scratch"
+timeout --kill-after 10 900 "$build/workbench/pathline-workbench" -data workspace \
+    -configuration "$scratch/configuration" -application org.pathline.tests.runner \
+    -root "$root" -build "$build" -result "$result" -tests "$*" "${more[@]}" 2>&1 |
+    tee "$output" | sed -un 's/^test: //p' || status=1
+
+for log in workspace/.metadata/.log configuration/*.log; do
+    if [ -s "$log" ]; then
+        echo "The Eclipse log is not empty:" >&2
+        head -n 40 "$log" >&2
+        status=1
+    fi
+done
+if grep -B1 'at org.pathline.core.internal.Native.*(Native Method)' "$output" | grep -E '^(WARNING|FATAL)' >&2; then
+    status=1
+fi
+[ $status -eq 0 ] || echo "The workbench's output is in $output" >&2
+exit $status
