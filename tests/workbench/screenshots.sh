@@ -22,5 +22,5 @@ take() {
 }
 
 take 2880x2100 workbench
-take 2880x1700 ruler
+take 2880x1700 heat
 take 2880x1700 callGraph -cssTheme org.eclipse.e4.ui.css.theme.e4_dark

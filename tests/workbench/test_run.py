@@ -77,7 +77,9 @@ def test_no_display_prints_the_report_and_says_why(workspace):
     done = run(ROOT / "dev", "run")
     assert "median" in done.stdout
     assert "There is no display" in done.stderr
-    assert rows(workspace / "captures" / "pathline-demo-1.plr", "functions")[0]["function"] == "median"
+    assert (
+        rows(workspace / "captures" / "pathline-demo-1.plr", "functions")[0]["function"] == "median"
+    )
 
 
 def test_forbidden_sampling_says_why_and_changes_nothing(workspace):
@@ -107,4 +109,6 @@ def test_the_bundled_capture_fits_the_sources_and_names_no_machine(tmp_path):
     source = (ROOT / hottest["file"]).read_text().splitlines()
     assert "while (place > 0" in source[hottest["line"] - 1], "run demo/record.sh"
     assert rows(BUNDLED, "info")[0]["host"] == "demo"
-    assert all(image["samples"] == 0 for image in rows(BUNDLED, "images") if "kernel" in image["image"])
+    assert all(
+        image["samples"] == 0 for image in rows(BUNDLED, "images") if "kernel" in image["image"]
+    )

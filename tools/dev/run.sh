@@ -4,7 +4,6 @@
 workspace=${PATHLINE_WORKSPACE:-$BUILD/workspace}
 pathline=$BUILD/bin/pathline
 demo=$BUILD/bin/pathline-demo
-paranoid=/proc/sys/kernel/perf_event_paranoid
 
 has_display() {
     [ -n "${DISPLAY:-}${WAYLAND_DISPLAY:-}" ]
@@ -25,16 +24,6 @@ record_demo() {
     "$pathline" record -o "$name.plc" -- "$demo"
 }
 
-# Succeeds if the user chose to allow sampling, and it has been done.
-offer_remedy() {
-    local answer remedy=(/sbin/sysctl kernel.perf_event_paranoid=2)
-    [ -r $paranoid ] && [ "$(<$paranoid)" -gt 2 ] || return 1
-    say "To let users sample their own programs until the next boot: sudo ${remedy[*]}"
-    [ -t 0 ] && command -v sudo >/dev/null || return 1
-    read -r -p "Run that now? [y/N] " answer || return 1
-    [[ $answer == [yY]* ]] && as_root "${remedy[@]}"
-}
-
 print_report() {
     "$pathline" report "$name.plr"
     say "$1, so the report is above. On a desktop, ./dev run opens it in Eclipse."
@@ -48,7 +37,7 @@ else
 fi
 
 mkdir -p "$workspace/captures"
-if ! record_demo && ! { offer_remedy && record_demo; }; then
+if ! record_demo && ! { offer_sampling_remedy && record_demo; }; then
     say "The demo cannot be sampled here, so this is a capture of it that comes with Pathline"
     name=$(free_name bundled-demo)
     cp -r demo/bundled.plc "$name.plc"

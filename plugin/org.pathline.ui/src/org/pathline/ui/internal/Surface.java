@@ -28,6 +28,7 @@ public abstract class Surface extends Canvas {
         });
         addListener(SWT.Traverse, event -> event.doit = event.detail != SWT.TRAVERSE_ARROW_NEXT
                 && event.detail != SWT.TRAVERSE_ARROW_PREVIOUS && event.detail != SWT.TRAVERSE_RETURN);
+        addListener(SWT.MenuDetect, event -> showTip(""));
         addListener(SWT.FocusIn, event -> redraw());
         addListener(SWT.FocusOut, event -> redraw());
         Palette.follow(this, this::redraw);

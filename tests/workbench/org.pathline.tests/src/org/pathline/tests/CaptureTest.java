@@ -67,8 +67,8 @@ public class CaptureTest extends WorkbenchTest {
         String text = Files.readAllLines(Programs.ROOT.resolve("demo/denoise.c")).get(line - 1);
         assertTrue(text, text.contains("place") || text.contains("sorted"));
 
-        Canvas ruler = Ui.find(Ui.window(), Canvas.class, canvas -> canvas.getData(HeatColumn.class.getName()) != null);
-        HeatColumn heat = Ui.get(() -> (HeatColumn) ruler.getData(HeatColumn.class.getName()));
+        Canvas ruler = ruler();
+        HeatColumn heat = heatOf(ruler);
         assertEquals(Double.parseDouble(hottest[2]),
                 Double.parseDouble(Ui.get(() -> heat.computeText(line - 1)).replace("%", "")), 0.06);
         assertEquals("", Ui.get(() -> heat.computeText(0)));

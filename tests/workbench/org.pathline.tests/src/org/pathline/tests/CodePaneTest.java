@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 import org.eclipse.swt.graphics.Rectangle;
+import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.junit.Test;
@@ -96,15 +97,31 @@ public class CodePaneTest extends WorkbenchTest {
     @Test
     public void aSourceNewerThanItsBinaryGetsAWarning() throws IOException {
         Path folder = Files.createDirectory(Path.of("edited").toAbsolutePath());
-        Programs.run("cp", "-r", Programs.ROOT.resolve("demo/bundled.plc"), Programs.ROOT.resolve("demo"), folder);
-        Files.move(folder.resolve("bundled.plc/files"), folder.resolve("images"));
+        Programs.run("cp", "-r", Programs.ROOT.resolve("demo"), folder);
+        Files.move(folder.resolve("demo/bundled.plc/files"), folder.resolve("images"));
         Programs.run("find", folder.resolve("images"), "-exec", "touch", "-d", "last year", "{}", "+");
-        Programs.runIn(folder, Programs.PATHLINE, "analyze", "--no-cache", "bundled.plc", "--image", "images", "-o",
+        Programs.runIn(folder, Programs.PATHLINE, "analyze", "--no-cache", "demo/bundled.plc", "--image", "images",
+                "-o",
                 "edited.plr");
         open(folder.resolve("edited.plr"));
         switchTo(PaneKind.CODE);
         Surface notice = awaitText("denoise.c is newer than the binary");
         Ui.click(notice, () -> new Rectangle(notice.getSize().x - 20, 0, 10, notice.getSize().y), 1, 1);
         Ui.awaitTrue("the warning to be dismissed", () -> !notice.isVisible());
+    }
+
+    @Test
+    public void onlyTheProfiledFileGetsHeat() throws IOException {
+        findDemoSources();
+        open(demoReport());
+        clickCell(grid("functions"), "function", "median", 1, 2);
+        awaitSource("denoise.c");
+        Canvas profiled = ruler();
+        Path namesake = Files.writeString(Path.of("denoise.c").toAbsolutePath(), "int other;\n".repeat(60));
+        Ui.run(() -> Ui.page().openEditor(Inputs.of(namesake), "org.eclipse.ui.DefaultTextEditor"));
+        Ui.settle();
+        assertEquals(List.of(), Ui.all(Ui.window(), Canvas.class).stream()
+                .filter(canvas -> canvas != profiled && heatOf(canvas) != null && heatOf(canvas).getWidth() > 0)
+                .toList());
     }
 }

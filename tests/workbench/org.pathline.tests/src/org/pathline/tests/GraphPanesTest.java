@@ -6,6 +6,7 @@ import static org.junit.Assert.assertTrue;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 
+import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.junit.Before;
 import org.junit.Test;
@@ -85,5 +86,23 @@ public class GraphPanesTest extends WorkbenchTest {
         Ui.awaitTrue("the wheel to zoom", () -> denoise.call().width > width);
         Ui.press("Escape");
         awaitText("costliest functions");
+    }
+
+    @Test
+    public void callGraphPansByDraggingAndFitsAgain() {
+        switchTo(PaneKind.CALL_GRAPH);
+        GraphCanvas canvas = Ui.find(GraphCanvas.class);
+        Callable<Rectangle> median = () -> canvas.boundsOf(box(canvas.graph().boxes(), "median"));
+        Ui.click(canvas, median, 4, 30);
+        Ui.awaitEqual(500, () -> median.call().width);
+
+        int top = Ui.get(median).y;
+        Point from = Ui.pointAt(canvas, median);
+        Programs.run("xdotool", "mousemove", from.x, from.y, "mousedown", 1, "mousemove", from.x, from.y + 40,
+                "mouseup", 1);
+        Ui.awaitTrue("the graph to follow", () -> Math.abs(median.call().y - top - 40) <= 3);
+        Ui.press("0");
+        Ui.awaitTrue("every box in view", () -> canvas.graph().boxes().stream().map(canvas::boundsOf)
+                .allMatch(bounds -> canvas.getClientArea().intersection(bounds).equals(bounds)));
     }
 }

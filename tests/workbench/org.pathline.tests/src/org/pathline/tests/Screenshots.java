@@ -53,7 +53,7 @@ public class Screenshots extends WorkbenchTest {
     }
 
     @Test
-    public void ruler() {
+    public void heat() {
         clickCell(grid("functions"), "function", "median", 1, 2);
         awaitSource("denoise.c");
         take("ruler");

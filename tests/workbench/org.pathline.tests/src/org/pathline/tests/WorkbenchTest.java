@@ -18,6 +18,7 @@ import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.jface.text.ITextSelection;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
@@ -40,6 +41,7 @@ import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.editor.TabStrip;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.panes.PaneKind;
+import org.pathline.ui.internal.source.HeatColumn;
 import org.pathline.ui.internal.source.SourceRules;
 
 /** What the tests share. Each starts without editors, and fails if anything is logged while it runs. */
@@ -184,6 +186,15 @@ public abstract class WorkbenchTest {
         return Ui.get(() -> ((ITextSelection) ((ITextEditor) Ui.page().getActiveEditor()).getSelectionProvider()
                 .getSelection())
                 .getStartLine() + 1);
+    }
+
+    /** The heat column of the editor in front, once it has something to show. */
+    static Canvas ruler() {
+        return Ui.find(Ui.window(), Canvas.class, canvas -> heatOf(canvas) != null && heatOf(canvas).getWidth() > 0);
+    }
+
+    static HeatColumn heatOf(Canvas ruler) {
+        return Ui.get(() -> (HeatColumn) ruler.getData(HeatColumn.class.getName()));
     }
 
     static DataView dataView() {

@@ -37,6 +37,10 @@ public final class DataView extends ViewPart {
     private final Runnable onTasksChanged = this::showTasks;
     private final Action start = Actions.push(Messages.get("data.start"), Icon.START, this::start);
     private final Action stop = Actions.push(Messages.get("data.stop"), Icon.STOP, DataView::stop);
+    private final Action options = Actions.push(Messages.get("data.options"), Icon.OPTIONS, () -> {
+        new CaptureOptionsDialog(getSite().getShell()).open();
+        showTasks();
+    });
     private Combo subject;
     private Caption status;
     private CaptureList list;
@@ -71,6 +75,7 @@ public final class DataView extends ViewPart {
         menu.add(Actions.push(Messages.get("data.openCapture"), Icon.CAPTURE,
                 () -> Optional.ofNullable(new DirectoryDialog(root.getShell()).open()).map(Path::of)
                         .ifPresent(Captures::open)));
+        menu.add(options);
         menu.add(Actions.push(Messages.get("data.refresh"), Icon.REFRESH, list::refresh));
         TaskJob.listeners().add(onTasksChanged);
         showTasks();
@@ -92,10 +97,7 @@ public final class DataView extends ViewPart {
             buttons.add(item);
         }
         buttons.add(Actions.push(Messages.get("data.chooseProgram"), Icon.FOLDER, this::chooseProgram));
-        buttons.add(Actions.push(Messages.get("data.options"), Icon.OPTIONS, () -> {
-            new CaptureOptionsDialog(row.getShell()).open();
-            showTasks();
-        }));
+        buttons.add(options);
         buttons.createControl(row);
         row.addListener(SWT.Dispose, event -> buttons.dispose());
     }

@@ -52,7 +52,10 @@ public final class GraphCanvas extends Surface {
         this.onActivate = onActivate;
         setLayoutData(new GridData(SWT.FILL, SWT.FILL, true, true));
         addListener(SWT.MouseDown, this::press);
-        addListener(SWT.MouseUp, event -> grabbed = null);
+        addListener(SWT.MouseUp, event -> {
+            move(event);
+            grabbed = null;
+        });
         addListener(SWT.MouseMove, this::move);
         addListener(SWT.MouseDoubleClick, event -> boxAt(event).ifPresent(box -> onActivate.run()));
         addListener(SWT.MouseVerticalWheel,
@@ -198,7 +201,12 @@ public final class GraphCanvas extends Surface {
 
     private void press(Event event) {
         setFocus();
-        boxAt(event).ifPresent(this::choose);
+        // The view must not jump under the mouse, so the box is not revealed.
+        boxAt(event).ifPresent(box -> {
+            selected = box;
+            onSelect.accept(box);
+            redraw();
+        });
         if (event.button == 1) {
             grabbed = new Point(event.x, event.y);
             isInMap = mapBounds().contains(grabbed);

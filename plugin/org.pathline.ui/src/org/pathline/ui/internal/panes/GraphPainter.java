@@ -52,10 +52,10 @@ record GraphPainter(GC gc, Palette palette, Graph graph, double zoom, Row select
     private void paintEdge(Row edge) {
         float[] route = graph.routeOf(edge);
         double weight = Math.sqrt(graph.weightOf(edge));
-        float width = (float) (1 + 4 * weight);
+        float width = (float) ((1 + 4 * weight) * Math.max(1, SMALLEST_TEXT_ZOOM / zoom));
         int last = route.length - 2;
         float direction = Math.signum(route[last + 1] - route[last - 1]);
-        float head = 6 + width;
+        float head = Math.min(6 + width, 12);
         org.eclipse.swt.graphics.Path curve = new org.eclipse.swt.graphics.Path(gc.getDevice());
         curve.moveTo(route[0], route[1]);
         for (int index = 2; index <= last; index += 2) {
@@ -65,7 +65,7 @@ record GraphPainter(GC gc, Palette palette, Graph graph, double zoom, Row select
         }
         Color color = isCurrent(edge) ? palette.accent() : palette.tint(palette.text(), 0.26 + 0.26 * weight);
         LineAttributes line = new LineAttributes(width);
-        if (edge.flag("is_indirect")) {
+        if (edge.flag("is_indirect") && zoom >= SMALLEST_TEXT_ZOOM) {
             line.style = SWT.LINE_CUSTOM;
             line.dash = new float[]{6, 4};
         }
@@ -119,7 +119,8 @@ record GraphPainter(GC gc, Palette palette, Graph graph, double zoom, Row select
         Drawing.fillRounded(gc, face, bounds, 6);
         gc.setForeground(box.equals(selected) ? palette.accent()
                 : isMarked ? palette.match() : Palette.blend(face, palette.text(), 0.3));
-        gc.setLineAttributes(new LineAttributes(isMarked ? (float) Math.max(2.5, 2 / zoom) : 1));
+        gc.setLineAttributes(
+                new LineAttributes(isMarked ? (float) Math.max(2.5, 2 / zoom) : (float) Math.max(1, 0.6 / zoom)));
         gc.drawRoundRectangle(bounds.x, bounds.y, bounds.width, bounds.height, 12, 12);
         if (zoom < SMALLEST_TEXT_ZOOM) {
             return;

@@ -21,7 +21,6 @@ import org.pathline.ui.internal.grid.Cell;
 import org.pathline.ui.internal.grid.Column;
 import org.pathline.ui.internal.grid.Columns;
 import org.pathline.ui.internal.grid.Grid;
-import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Loader;
 
 /** How deep each thread's stack got, the frames of that path, and every function's frame size. */
@@ -126,11 +125,9 @@ final class StackPane extends Pane {
         });
     }
 
-    /** These views list symbols, whose ids are not those of the other panes. */
     @Override
     protected void reveal() {
-        FunctionRef wanted = function();
-        frames.select(frames.indexOf(row -> wanted != null && wanted.hasNameOf(row)));
+        frames.select(frames.indexOf(session().rowsOf(function())));
     }
 
     @Override

@@ -6,10 +6,9 @@ import org.pathline.core.Row;
 public record FunctionRef(int id, String name, String image, int epoch) {
     /** Whether a row of a table from any epoch is about this function. */
     public boolean matches(Row row, int rowEpoch) {
-        return rowEpoch == epoch ? row.integer("function_id") == id : hasNameOf(row);
-    }
-
-    public boolean hasNameOf(Row row) {
+        if (rowEpoch == epoch) {
+            return row.integer("function_id") == id;
+        }
         return row.text("function").equals(name) && (image.isEmpty() || row.text("image").equals(image));
     }
 }

@@ -1,5 +1,7 @@
 package org.pathline.ui.internal.source;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -13,9 +15,11 @@ import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
+import org.eclipse.ui.IPropertyListener;
 import org.eclipse.ui.texteditor.ITextEditor;
 import org.eclipse.ui.texteditor.rulers.IContributedRulerColumn;
 import org.eclipse.ui.texteditor.rulers.RulerColumnDescriptor;
+import org.pathline.core.PathlineException;
 import org.pathline.core.Row;
 import org.pathline.core.Table;
 import org.pathline.core.View;
@@ -26,6 +30,7 @@ import org.pathline.ui.internal.Inputs;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.report.Loader;
+import org.pathline.ui.internal.report.Queries;
 import org.pathline.ui.internal.report.Session;
 
 /** A column in a text editor's ruler with each line's share of the active report. Without samples it takes no room. */
@@ -33,6 +38,7 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
     private static final int PADDING = 5;
 
     private final Runnable reload = this::reload;
+    private final IPropertyListener onEdit = (source, property) -> reload();
     private RulerColumnDescriptor descriptor;
     private ITextEditor editor;
     private Loader loader;
@@ -71,6 +77,7 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
     @Override
     public void columnRemoved() {
         ActiveReport.listeners().remove(reload);
+        editor.removePropertyListener(onEdit);
         if (loader != null) {
             loader.cancel();
         }
@@ -84,6 +91,7 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
         control.addListener(SWT.Dispose, event -> columnRemoved());
         Palette.follow(control, this::redraw);
         ActiveReport.listeners().add(reload);
+        editor.addPropertyListener(onEdit);
         // The editor has its input only once all its controls exist.
         Activator.later(reload);
         return control;
@@ -109,18 +117,33 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
             return;
         }
         loader = session.get().loader(error -> show(new Heat(Table.EMPTY, false)));
-        loader.load(queries -> {
-            Table heat = queries.run(queries.of(View.FILE_LINES).file(file.get().toString()));
-            return new Heat(heat, !heat.isEmpty() && queries.run(queries.of(View.FILES).file(heat.get(0).text("file")))
-                    .stream().anyMatch(row -> row.flag("is_changed") || row.flag("is_newer")));
-        }, this::show);
+        loader.load(queries -> read(queries, file.get()), this::show);
+    }
+
+    private static Heat read(Queries queries, Path file) throws PathlineException {
+        Table heat = queries.run(queries.of(View.FILE_LINES).file(file.toString()));
+        Optional<Row> known = heat.isEmpty() ? Optional.empty()
+                : queries.run(queries.of(View.FILES).file(heat.get(0).text("file"))).stream().findFirst();
+        if (known.isEmpty() || isNamesake(file, known.get().text("found"))) {
+            return new Heat(Table.EMPTY, false);
+        }
+        return new Heat(heat, known.get().flag("is_changed") || known.get().flag("is_newer"));
+    }
+
+    /** Another project's main.c must not get the heat of the one that was profiled. */
+    private static boolean isNamesake(Path file, String found) {
+        try {
+            return !found.isEmpty() && Files.mismatch(file, Path.of(found)) >= 0;
+        } catch (IOException unreadable) {
+            return true;
+        }
     }
 
     private void show(Heat heat) {
         setDefaultBackground(getParentRuler().getTextViewer().getTextWidget().getBackground());
         lines = heat.lines().stream().collect(Collectors.toMap(row -> (int) row.integer("line") - 1, row -> row,
                 (first, second) -> first));
-        isStale = heat.isStale();
+        isStale = heat.isStale() || editor.isDirty();
         GC gc = new GC(getControl());
         gc.setFont(getFont());
         int width = lines.isEmpty() ? 0 : gc.stringExtent(Formats.percent(100)).x + 2 * PADDING;
