@@ -66,6 +66,16 @@ def test_program_in_a_chroot_with_a_namesake_outside(tmp_path):
     assert self_counts(tmp_path / "run.plc").most_common(1)[0][0] == "hot"
 
 
+@needs_root
+def test_program_that_exists_only_in_a_container(tmp_path):
+    (tmp_path / "mount").mkdir()
+    build_errand(tmp_path / "packed")
+    script = "mount -t tmpfs none mount && mv packed mount/errand && mount/errand burn 300"
+    record("run.plc", "unshare", "--mount", "--pid", "--fork", "sh", "-c", script, cwd=tmp_path)
+    assert not (tmp_path / "mount/errand").exists()
+    assert self_counts(tmp_path / "run.plc").most_common(1)[0][0] == "hot"
+
+
 def test_keeps_callers_images_but_not_unused_or_the_distributions(tmp_path):
     """No sample falls in the program itself, yet its frames are needed."""
     library = build_errand(tmp_path / "liberrand.so", "-shared", "-fPIC", "-Dmain=run_errand")

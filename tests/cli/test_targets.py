@@ -124,12 +124,14 @@ def test_each_build_crosses_a_link_once(errand, tmp_path):
     ]
 
 
-def test_slow_link_delivers_all_in_the_end(errand, capture):
+@pytest.mark.parametrize("buffer", ["streaming", "small"])
+def test_slow_link_delivers_all_in_the_end(errand, capture, buffer):
     with (
         listening("--allow-command") as (address, environment),
         serving(Link(address, 500_000)) as near_end,
     ):
-        record(capture, "-t", near_end, "--no-kernel", errand, "churn", "100", env=environment)
+        words = ["--buffer", buffer, "--no-kernel", errand, "churn", "100"]
+        record(capture, "-t", near_end, *words, env=environment)
     assert kinds(capture)[-1] == END
     assert self_counts(capture)["churn"] > 50
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shutil
 import signal
 from pathlib import Path
@@ -17,6 +18,7 @@ from support.capture import (
     line_of,
     record,
     recording,
+    running,
     self_counts,
     summary,
     wait_until,
@@ -24,7 +26,7 @@ from support.capture import (
 )
 from support.guest import TRIPLETS, Guest, agent, cross_compile, packages
 from support.initramfs import PASSWORD
-from support.tool import BUILD, pathline, rows, run, stacks
+from support.tool import BUILD, PATHLINE, pathline, rows, run, stacks
 
 TOKEN = "a-token-for-the-tests"
 WITH_TOKEN = {**os.environ, "PATHLINE_TOKEN": TOKEN}
@@ -218,6 +220,38 @@ def test_ordinary_user_with_a_password_and_sudo(arm64, tmp_path, capture):
     wrong = with_password(tmp_path, "wrong")
     words = ["--ssh-option", "NumberOfPasswordPrompts=1", "true"]
     assert "cannot log in" in record(tmp_path / "b.plc", *login, *words, env=wrong, status=1)
+
+
+def test_passwords_are_asked_on_the_terminal_without_echo(arm64, capture):
+    words = [PATHLINE, "record", "-o", capture, *arm64.over_ssh("tester"), "--sudo", *QUICK, "id"]
+    environment = {**os.environ, "SSH_ASKPASS_REQUIRE": "never"}
+    near, far = os.openpty()
+    shown = ""
+    with running(
+        "setsid",
+        "--wait",
+        "sh",
+        "-c",
+        f'exec "$@" <>{os.ttyname(far)}',
+        "sh",
+        *words,
+        env=environment,
+    ) as recorder:
+        for prompt, answer in (
+            ("'s password:", PASSWORD),
+            ("for sudo", "wrong"),
+            ("Try again", PASSWORD),
+        ):
+            while prompt not in shown:
+                assert select.select([near], [], [], 120)[0], shown
+                shown += os.read(near, 4096).decode()
+            os.write(near, f"{answer}\n".encode())
+        assert "uid=0" in recorder.stdout.readline()
+        finish(recorder)
+    os.close(near)
+    os.close(far)
+    assert PASSWORD not in shown
+    assert "wrong" not in shown
 
 
 @pytest.mark.parametrize("how", ["ro", "noexec", "size=64k"])
