@@ -57,7 +57,10 @@ static const struct pl_listed_view VIEWS[] = {
      {"", .notes = "input command host kernel arch cores duration is_incomplete"}},
     {"counters", PL_VIEW_COUNTERS, 0,
      {.columns = "counter unit class readings sum minimum maximum mean"}},
-    {"timeline", PL_VIEW_TIMELINE, PL_VIEW_IS_RANKING, {0}},
+    {"readings", PL_VIEW_READINGS, PL_VIEW_IS_RANKING, {0}},
+    {"series", PL_VIEW_SERIES, 0, {.columns = "series unit class has_cores has_threads title"}},
+    {"timeline", PL_VIEW_TIMELINE, 0,
+     {"time counter cpu tid value mean minimum maximum total known_percent", .section = "series"}},
 };
 /* clang-format on */
 

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 
 enum {
-    MAX_ENTRIES = 64,
+    MAX_ENTRIES = 256,
     MAX_BYTES = 384 << 20,
     CANCEL_POLL_MS = 20,
 };

@@ -26,6 +26,8 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_TRUNCATIONS] = pl_view_truncations,
     [PL_VIEW_COUNTERS] = pl_view_counters,
     [PL_VIEW_TIMELINE] = pl_view_timeline,
+    [PL_VIEW_READINGS] = pl_view_readings,
+    [PL_VIEW_SERIES] = pl_view_series,
 };
 
 struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,

@@ -43,15 +43,20 @@ static struct pl_error *choose_source(const struct pl_model *model, const char *
 static struct pl_error *check_options(const struct pl_request *request)
 {
     const uint32_t known_flags = PL_QUERY_NO_INLINE | PL_QUERY_BOTTOM_UP | PL_QUERY_MERGE_THREADS |
-                                 PL_QUERY_HOTTEST_PATH | PL_QUERY_ALL_SOURCES;
+                                 PL_QUERY_HOTTEST_PATH | PL_QUERY_ALL_SOURCES | PL_QUERY_BY_CORE;
     const struct pl_selection *selection = &request->selection;
     const struct pl_query *query = &request->query;
     if (query->flags & ~known_flags)
         return pl_error_create(PL_ERROR_UNSUPPORTED, "a flag is newer than Pathline " PL_VERSION);
     if ((selection->pid_count && !selection->pids) || (selection->tid_count && !selection->tids) ||
         (selection->cpu_count && !selection->cpus) || (query->expanded_count && !query->expanded) ||
-        (query->source_rule_count && !query->source_rules))
+        (query->source_rule_count && !query->source_rules) ||
+        (query->series_count && !query->series))
         return pl_error_create(PL_ERROR_ARGUMENT, "a list of the query has a count but no items");
+    for (uint32_t index = 0; index < query->series_count; index++) {
+        if (!query->series[index])
+            return pl_error_create(PL_ERROR_ARGUMENT, "a series of the query is null");
+    }
     if (selection->to_ns && selection->to_ns <= selection->from_ns)
         return pl_error_create(PL_ERROR_ARGUMENT, "the time range ends before it starts");
     if (query->function > request->model->functions.count)
@@ -109,7 +114,15 @@ struct pl_error *pl_request_derive(struct pl_request *request, enum pl_derived_k
                                    uint64_t variant, pl_cache_builder *build, void *context,
                                    const void **value)
 {
-    const struct pl_selection *selection = &request->selection;
+    return pl_request_derive_for(request, &request->selection, kind, variant, build, context,
+                                 value);
+}
+
+struct pl_error *pl_request_derive_for(struct pl_request *request,
+                                       const struct pl_selection *selection,
+                                       enum pl_derived_kind kind, uint64_t variant,
+                                       pl_cache_builder *build, void *context, const void **value)
+{
     PL_AUTO_BUFFER struct pl_buffer key = {0};
     pl_buffer_put_u32(&key, kind);
     pl_buffer_put_u64(&key, variant);

@@ -51,11 +51,17 @@ enum pl_derived_kind {
     PL_DERIVED_FACTS, /* the only one that does not depend on the selection */
     PL_DERIVED_PROFILE,
     PL_DERIVED_TREE,
+    PL_DERIVED_SHEET,
 };
 
 /* The cached value of this kind and `variant` for the request's selection. */
 struct pl_error *pl_request_derive(struct pl_request *request, enum pl_derived_kind kind,
                                    uint64_t variant, pl_cache_builder *build, void *context,
                                    const void **value);
+/* Likewise for another selection. */
+struct pl_error *pl_request_derive_for(struct pl_request *request,
+                                       const struct pl_selection *selection,
+                                       enum pl_derived_kind kind, uint64_t variant,
+                                       pl_cache_builder *build, void *context, const void **value);
 
 #endif

@@ -29,20 +29,23 @@ static bool set_allows(const struct pl_map *set, uint64_t id)
     return !set->count || pl_map_get(set, id) != PL_NONE;
 }
 
-static struct pl_error *choose_threads(struct scan *scan, const struct pl_selection *selection)
+struct pl_error *pl_select_threads(const struct pl_request *request, struct pl_arena *arena,
+                                   bool **has_thread)
 {
+    const struct pl_selection *selection = &request->selection;
+    *has_thread = NULL;
     if (!selection->pid_count && !selection->tid_count)
         return NULL;
-    const struct pl_model *model = &scan->reader->model;
+    const struct pl_model *model = request->model;
     PL_AUTO_MAP struct pl_map pids = {0};
     PL_AUTO_MAP struct pl_map tids = {0};
     PL_TRY(fill_set(&pids, selection->pids, selection->pid_count));
     PL_TRY(fill_set(&tids, selection->tids, selection->tid_count));
-    PL_TRY_ARRAY(&scan->arena, scan->has_thread, model->threads.count);
+    PL_TRY_ARRAY(arena, *has_thread, model->threads.count);
     for (size_t index = 0; index < model->threads.count; index++) {
         const struct pl_report_thread *thread = &model->threads.items[index];
-        scan->has_thread[index] = set_allows(&tids, thread->tid) &&
-                                  set_allows(&pids, model->processes.items[thread->process].pid);
+        (*has_thread)[index] = set_allows(&tids, thread->tid) &&
+                               set_allows(&pids, model->processes.items[thread->process].pid);
     }
     return NULL;
 }
@@ -110,7 +113,7 @@ struct pl_error *pl_scan(const struct pl_request *request, enum pl_stream_kind k
         .first_ns = selection->from_ns ? event_time(request->model, selection->from_ns) : 0,
         .last_ns = selection->to_ns ? event_time(request->model, selection->to_ns - 1) : UINT64_MAX,
     };
-    PL_TRY(choose_threads(&scan, selection));
+    PL_TRY(pl_select_threads(request, &scan.arena, &scan.has_thread));
     PL_TRY(fill_set(&scan.cpus, selection->cpus, selection->cpu_count));
     for (size_t index = 0; index < scan.reader->segments.count; index++) {
         const struct pl_segment *segment = &scan.reader->segments.items[index];

@@ -19,4 +19,8 @@ typedef struct pl_error *pl_batch_visitor(void *context, const struct pl_batch *
 struct pl_error *pl_scan(const struct pl_request *request, enum pl_stream_kind kind,
                          uint32_t stream, unsigned columns, pl_batch_visitor *visit, void *context);
 
+/* Whether each thread of the model is selected; null if the selection names none. */
+struct pl_error *pl_select_threads(const struct pl_request *request, struct pl_arena *arena,
+                                   bool **has_thread);
+
 #endif

@@ -97,6 +97,11 @@ void pl_table_put_text(struct pl_table *table, const char *text)
     pl_table_put_lasting_text(table, copy);
 }
 
+const char *pl_table_keep_text(struct pl_table *table, const char *text)
+{
+    return pl_arena_string(&table->texts, text);
+}
+
 void pl_table_put_format(struct pl_table *table, const char *format, ...)
 {
     va_list arguments;

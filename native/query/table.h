@@ -44,6 +44,8 @@ void pl_table_put_real(struct pl_table *table, double value);
 void pl_table_put_text(struct pl_table *table, const char *text);
 /* For text that outlives the table: a literal, or a text of the report. */
 void pl_table_put_lasting_text(struct pl_table *table, const char *text);
+/* A copy that lasts as long as the table, for many cells to share; null when memory runs out. */
+const char *pl_table_keep_text(struct pl_table *table, const char *text);
 void pl_table_put_format(struct pl_table *table, const char *format, ...) PL_PRINTF(2, 3);
 
 /* Moves the table into `result`, unless a cell was dropped. */

@@ -30,5 +30,7 @@ pl_view_function pl_view_thread_stacks;
 pl_view_function pl_view_deepest_paths;
 pl_view_function pl_view_counters;
 pl_view_function pl_view_timeline;
+pl_view_function pl_view_readings;
+pl_view_function pl_view_series;
 
 #endif

@@ -62,6 +62,10 @@ class Query(ctypes.Structure):
         ("depth", c_uint32),
         ("limit", c_uint32),
         ("min_percent", c_double),
+        ("unused", c_uint64 * 5),
+        ("series", ctypes.POINTER(c_char_p)),
+        ("series_count", c_uint32),
+        ("bins", c_uint32),
     )
 
 

@@ -198,7 +198,7 @@ static void losses_and_readings_follow_the_time_range(void **state)
     struct pl_selection *later = SELECT(.from_ns = 5 * PL_NS_PER_MS);
     sketch_query(sketch, PL_VIEW_SUMMARY, .selection = later);
     assert_cells(sketch, "lost", "17 | 0");
-    sketch_query(sketch, PL_VIEW_TIMELINE, .selection = later);
+    sketch_query(sketch, PL_VIEW_READINGS, .selection = later);
     assert_cells(sketch, "time counter cpu value", "0.01 heat - -2 | 0.02 heat - 3");
     sketch_query(sketch, PL_VIEW_COUNTERS);
     assert_cells(sketch, "class readings sum minimum maximum mean", "absolute 3 - -7 3 -2");

@@ -20,7 +20,8 @@ static const double TERMINAL_MIN_PERCENT = 0.5;
 static const struct pl_option OPTIONS[] = {
     {"view", 0, "VIEW",
      "functions (default), summary, call-paths, lines, source, instructions, callers, callees, "
-     "call-graph, flame-graph, stack, thread-stacks, threads, images, warnings and more"},
+     "call-graph, flame-graph, stack, thread-stacks, threads, images, warnings, series, "
+     "timeline and more"},
     {"function", 0, "NAME", "the function that the view is about; part of its name will do"},
     {"file", 0, "FILE", "the source file that the view is about"},
     {"filter", 0, "TEXT", "only the rows, or the call paths, with this in a name"},
@@ -34,6 +35,9 @@ static const struct pl_option OPTIONS[] = {
     {"depth", 0, "N", "at most this many levels of a tree, or calls around --function"},
     {"min-percent", 0, "PERCENT", "leave out the nodes that cost less"},
     {"source-path", 0, "DIR|OLD=NEW", "where moved sources are now; repeatable"},
+    {"series", 0, "NAME|EXPRESSION", "what the timeline shows; repeatable"},
+    {"bins", 0, "N", "cut the timeline into this many parts; 100 by default"},
+    {"by-core", 0, NULL, "show a series for each core"},
     {0},
 };
 
@@ -62,7 +66,7 @@ static uint32_t parse_flags(const struct pl_arguments *arguments)
     } flags[] = {
         {"no-inline", PL_QUERY_NO_INLINE},         {"bottom-up", PL_QUERY_BOTTOM_UP},
         {"merge-threads", PL_QUERY_MERGE_THREADS}, {"hottest-path", PL_QUERY_HOTTEST_PATH},
-        {"all-sources", PL_QUERY_ALL_SOURCES},
+        {"all-sources", PL_QUERY_ALL_SOURCES},     {"by-core", PL_QUERY_BY_CORE},
     };
     uint32_t given = 0;
     for (size_t index = 0; index < PL_COUNT_OF(flags); index++)
@@ -143,6 +147,8 @@ static struct pl_error *parse_options(struct run *run)
         .filter = pl_option_text(arguments, "filter"),
         .program = arguments->program,
     };
+    run->query.series = pl_option_list(arguments, "series", &run->query.series_count);
+    PL_TRY(pl_option_number(arguments, "bins", 1, PL_MAX_BINS, &run->query.bins));
     PL_TRY(parse_limits(run));
     PL_TRY(parse_tree_options(arguments, &run->query));
     return parse_source_rules(run);

@@ -51,7 +51,9 @@ enum pl_view {
     PL_VIEW_FILES = 20,       /* source files, and where they are now */
     PL_VIEW_TRUNCATIONS = 21, /* why stacks end early */
     PL_VIEW_COUNTERS = 22,
-    PL_VIEW_TIMELINE = 23, /* the counters' readings */
+    PL_VIEW_TIMELINE = 23, /* the bins of `series` */
+    PL_VIEW_READINGS = 24, /* the counters, as they were recorded */
+    PL_VIEW_SERIES = 25,   /* what can be charted */
 };
 
 enum pl_query_flag {
@@ -60,7 +62,10 @@ enum pl_query_flag {
     PL_QUERY_MERGE_THREADS = 4, /* a tree without the levels of processes and threads */
     PL_QUERY_HOTTEST_PATH = 8,  /* only one path of the tree */
     PL_QUERY_ALL_SOURCES = 16,  /* add columns for the other data sources */
+    PL_QUERY_BY_CORE = 32,      /* a series for each core */
 };
+
+#define PL_MAX_BINS 100000U
 
 /* Where source files are now. With `from`, a compiled path or its start, `to` is what that has
  * become; a rule for one file also finds its relatives. Without, `to` is a folder to look in. */
@@ -87,6 +92,9 @@ struct pl_query {
     const char *program;      /* the `pathline` executable; null looks on PATH */
     const uint64_t *expanded; /* nodes whose children are listed even below `depth` */
     uint64_t expanded_count;
+    const char *const *series; /* names or expressions; see docs/timeline.md */
+    uint32_t series_count;
+    uint32_t bins; /* how many parts the selected time is cut into */
 };
 
 /* A query's answer. Reads may run in parallel; sorting needs the table to itself. */

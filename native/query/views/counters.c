@@ -1,4 +1,4 @@
-/* The views `counters` and `timeline`: the readings as they were recorded. */
+/* The views `counters` and `readings`: the readings as they were recorded. */
 #include <math.h>
 
 #include "query/scan.h"
@@ -95,7 +95,7 @@ static struct pl_error *put_readings(void *context, const struct pl_batch *batch
     return NULL;
 }
 
-struct pl_error *pl_view_timeline(struct pl_request *request, struct pl_table **result)
+struct pl_error *pl_view_readings(struct pl_request *request, struct pl_table **result)
 {
     static const struct pl_column columns[] = {
         {"time", PL_FORMAT_SECONDS}, {"counter", PL_FORMAT_TEXT}, {"cpu", PL_FORMAT_NUMBER},

@@ -1,0 +1,72 @@
+"""The timeline of real recordings, against the kernel's accounting and the other views."""
+
+import csv
+import io
+from types import SimpleNamespace
+
+import pytest
+from support.tool import WORKLOADS, pathline, rows, run
+
+
+@pytest.fixture(scope="module")
+def shifts(tmp_path_factory):
+    program = tmp_path_factory.mktemp("shifts") / "shifts"
+    run("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", WORKLOADS / "shifts.c", "-o", program)
+    return program
+
+
+@pytest.fixture(scope="module")
+def work(shifts):
+    """The report, and each thread's tid and seconds on a core by the kernel's clock."""
+    capture, report = shifts.parent / "work.plc", shifts.parent / "work.plr"
+    events = ["-e", "task-clock", "-e", "page-faults", "-e", "memory.used"]
+    done = pathline("record", "-o", capture, "--call-graph", "fp", *events, shifts, "work")
+    pathline("analyze", capture, "-o", report)
+    lines = [line.split() for line in done.stdout.splitlines()]
+    assert len(lines) == 4
+    return SimpleNamespace(
+        report=report,
+        tids={name: int(tid) for name, tid, _ in lines},
+        seconds={name: int(ran_ns) / 1e9 for name, _, ran_ns in lines},
+    )
+
+
+def bins(work, series, *words):
+    return rows(work.report, "timeline", "--series", series, *words)
+
+
+def total(found, column="value"):
+    return sum(row[column] or 0 for row in found)
+
+
+@pytest.mark.parametrize("count", [1, 7, 1000])
+def test_sums_agree_with_the_tables_at_every_zoom(work, count):
+    counters = {row["counter"]: row for row in rows(work.report, "counters")}
+    expected = {name: counters[name]["sum"] for name in ("task-clock", "page-faults")}
+    expected["samples:timer"] = rows(work.report, "summary")[0]["samples"]
+    for name, amount in expected.items():
+        assert total(bins(work, name, "--bins", count)) == pytest.approx(amount)
+        assert total(bins(work, name, "--bins", count, "--by-core")) == pytest.approx(amount)
+    peak = max(row["maximum"] or 0 for row in bins(work, "memory.used", "--bins", count))
+    assert peak == counters["memory.used"]["maximum"]
+
+
+def test_samples_of_a_range_are_those_of_the_calipers(work):
+    words = ["--from", "0.2", "--to", "0.9", "--tid", work.tids["steady"]]
+    found = bins(work, "samples:timer", *words)
+    assert total(found) == rows(work.report, "summary", *words)[0]["samples"] > 0
+    assert total(found, "total") == rows(work.report, "summary", *words[:4])[0]["samples"]
+
+
+def test_threads_on_one_core_contend_for_it(work):
+    busiest = max(bins(work, "activity", "--bins", 1, "--by-core"), key=lambda row: row["value"])
+    assert busiest["value"] / 100 * busiest["duration"] > 0.98 * sum(work.seconds.values())
+    assert bins(work, "contention", "--bins", 1)[0]["maximum"] >= 2
+
+
+def test_csv_and_table_show_the_same_bins(work):
+    words = ["report", work.report, "--view", "timeline", "--series", "activity", "--bins", 5]
+    found = list(csv.DictReader(io.StringIO(pathline(*words, "--format", "csv").stdout)))
+    expected = bins(work, "activity", "--bins", 5)
+    assert [float(row["value"]) for row in found] == [row["value"] for row in expected]
+    assert "activity:" in pathline(*words).stdout
