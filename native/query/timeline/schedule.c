@@ -1,15 +1,11 @@
 /* Follows each thread's state through the context switches, and feeds a sheet with it.
  *
- * No switch tells of a thread that is on a core when the recording starts, or that has just called
- * exec, and there may be none when it exits. There its first and last samples stand in.
+ * No switch tells of a thread that is on a core when the recording starts, and one may be lost or
+ * missing at its end. There its first and last samples stand in.
  */
 #include "query/timeline/feed.h"
 #include "source/recording.h"
 #include "wire/event.h"
-
-enum {
-    SWITCH_EXIT = 3
-};
 
 enum state {
     ABSENT,
@@ -147,7 +143,7 @@ static struct pl_error *take_switch(struct schedule *schedule, uint64_t time_ns,
     PL_TRY(vacate(schedule, core_id, id, time_ns));
     if (!is_real(schedule, id))
         return NULL;
-    thread->has_exited |= kind == SWITCH_EXIT;
+    thread->has_exited |= kind == PL_SWITCH_EXIT;
     enum state state = thread->has_exited ? ABSENT : BLOCKED;
     if (kind == PL_SWITCH_IN || kind == PL_SWITCH_OUT_PREEMPTED)
         state = kind == PL_SWITCH_IN ? RUNNING : WAITING;
