@@ -94,6 +94,16 @@ struct pl_error *pl_analysis_describe_images(struct pl_analysis *analysis)
     return NULL;
 }
 
+static const char *how_to_verify(const struct pl_image *image)
+{
+    if (image->kind == PL_IMAGE_KERNEL)
+        return "use the kallsyms of the boot that was recorded, or record with `pathline record`";
+    if (image->kind == PL_IMAGE_JIT)
+        return "make sure that no later process with the same pid wrote the file";
+    return "make sure that the file is the one that ran; link with --build-id, and record with "
+           "`pathline record` or `perf record --buildid-mmap`";
+}
+
 static struct pl_error *warn_of_image(struct pl_analysis *analysis, const struct pl_image *image,
                                       bool is_notable)
 {
@@ -105,8 +115,7 @@ static struct pl_error *warn_of_image(struct pl_analysis *analysis, const struct
         return NULL;
     if (image->is_unverified)
         PL_TRY(pl_analysis_warn(
-            analysis, "unverified",
-            "link with --build-id, and make sure that the file is the one that ran",
+            analysis, "unverified", how_to_verify(image),
             "the symbols of %s could not be checked against the recording; if they are of another "
             "build, the names are wrong",
             image->name));
@@ -158,6 +167,10 @@ struct pl_error *pl_analysis_warn_of_images(struct pl_analysis *analysis)
         by_image[model->frames.items[i].image] += analysis->self_samples.items[i];
         by_function[model->frames.items[i].symbol] += analysis->self_samples.items[i];
     }
+    if (analysis->images.kallsyms_refusal)
+        PL_TRY(pl_analysis_warn(analysis, "kallsyms", "copy the target's /proc/kallsyms as root",
+                                "%s %s, and was not used", analysis->options.kallsyms,
+                                analysis->images.kallsyms_refusal));
     uint64_t notable = analysis->sample_count * NOTABLE_PERCENT / 100 + 1;
     for (size_t i = 0; i < analysis->images.list.count; i++)
         PL_TRY(warn_of_image(analysis, analysis->images.list.items[i], by_image[i] >= notable));

@@ -170,6 +170,7 @@ static struct pl_error *merge_bare_symbols(struct merger *merger)
     struct pl_model *model = &merger->analysis->model;
     const struct pl_symbol *previous = NULL;
     uint32_t location = PL_NONE;
+    PL_AUTO_MAP struct pl_map whole_functions = {0};
     for (size_t i = 0; i < merger->frames->list.count && merger->image->kind == PL_IMAGE_FILE;
          i++) {
         struct pl_report_frame *frame = &model->frames.items[merger->frames->list.items[i].frame];
@@ -185,6 +186,13 @@ static struct pl_error *merge_bare_symbols(struct merger *merger)
             PL_TRY(merge_function(merger, function, 0, &place.function));
             PL_TRY(merge_location(merger, place, &location));
             previous = symbol;
+            /* A second whole function of one name is a static one of another file. */
+            if (!strchr(symbol->plainest, '.')) {
+                const struct pl_map_slot *owner =
+                    pl_map_insert(&whole_functions, place.function, frame->symbol);
+                PL_TRY_ALLOC(owner);
+                location = owner->value == frame->symbol ? location : PL_NONE;
+            }
         }
         if (symbol)
             frame->location = location;

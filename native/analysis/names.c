@@ -1,5 +1,6 @@
 /* Names frames from symbol tables, which is enough for the first table of functions. */
 #include "analysis/analysis.h"
+#include "base/text.h"
 #include "image/demangle.h"
 
 static struct pl_error *add_symbol(struct pl_model *model, const struct pl_image *image,
@@ -18,6 +19,18 @@ static struct pl_error *add_symbol(struct pl_model *model, const struct pl_image
     return NULL;
 }
 
+/* A kernel sets some return addresses to the start of a label, such as ret_fast_syscall. */
+static const struct pl_symbol *symbol_of(const struct pl_code_point *point)
+{
+    const struct pl_symbols *symbols = &point->image->symbols;
+    const struct pl_symbol *next = point->is_caller && point->image->kind == PL_IMAGE_KERNEL
+                                       ? pl_symbols_find(symbols, point->address + 1)
+                                       : NULL;
+    return next && pl_starts_with(next->name + strspn(next->name, "_"), "ret_")
+               ? next
+               : pl_symbols_find(symbols, point->address);
+}
+
 static struct pl_error *name_image(struct pl_analysis *analysis, struct pl_image *image,
                                    const struct pl_image_frames *frames)
 {
@@ -27,7 +40,7 @@ static struct pl_error *name_image(struct pl_analysis *analysis, struct pl_image
     PL_AUTO_MAP struct pl_map functions_by_address = {0};
     for (size_t i = 0; i < frames->list.count; i++) {
         const struct pl_symbol *symbol =
-            pl_symbols_find(&image->symbols, frames->list.items[i].address);
+            symbol_of(&analysis->frames.list.items[frames->list.items[i].frame].point);
         if (!symbol)
             continue;
         const struct pl_map_slot *slot =

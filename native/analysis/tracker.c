@@ -156,6 +156,8 @@ static struct pl_error *apply_mapping(struct pl_tracker *tracker, const struct p
     if (!given->is_executable)
         return NULL;
     PL_TRY(pl_images_for_mapping(tracker->images, given, event->pid, &mapping.image));
+    if (!mapping.image->mapped_ns)
+        mapping.image->mapped_ns = event->time_ns;
     if (mapping.image->kind == PL_IMAGE_JIT) {
         mapping.offset = mapping.runtime_addr;
         if (process->space.jit != mapping.image)

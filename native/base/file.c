@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <linux/fs.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,6 +48,15 @@ struct pl_file_info pl_file_info(int fd)
 {
     struct stat status;
     return fstat(fd, &status) == 0 ? describe(&status) : (struct pl_file_info){0};
+}
+
+uint32_t pl_path_generation(const char *path)
+{
+    PL_AUTO_CLOSE int fd = -1;
+    long generation = 0;
+    if (!pl_succeeded(pl_file_open(path, &fd)) || ioctl(fd, FS_IOC_GETVERSION, &generation) != 0)
+        return 0;
+    return (uint32_t)generation;
 }
 
 char *pl_path_resolve(const char *path)

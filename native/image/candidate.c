@@ -1,6 +1,7 @@
 /* A wrong file gives a plausible wrong profile, so nothing is used that could be another build. */
 #include "image/candidate.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "image/images.h"
 
@@ -53,7 +54,23 @@ static bool has_same_code_layout(const struct pl_elf *one, const struct pl_elf *
 static bool has_changed_since_recording(const struct pl_image *image, const struct pl_elf *elf)
 {
     uint64_t recorded_ns = pl_path_info(image->owner->places.input).modified_ns;
-    return (image->inode && elf->info.inode != image->inode) || elf->info.modified_ns > recorded_ns;
+    uint32_t generation = image->inode_generation ? pl_path_generation(elf->path) : 0;
+    return (image->inode && elf->info.inode != image->inode) ||
+           (generation && generation != (uint32_t)image->inode_generation) ||
+           elf->info.modified_ns > recorded_ns;
+}
+
+/* For a file that was overwritten in place, in a recording that was since copied. perf's clock
+ * counts from boot; if that was an earlier boot, the true time was only earlier still. */
+static bool may_be_newer_than_mapping(const struct pl_image *image, const struct pl_elf *elf)
+{
+    enum {
+        DRIFT_DIVISOR = 10000
+    };
+    uint64_t uptime_ns = pl_clock_monotonic_ns();
+    uint64_t mapped_wall_ns = pl_clock_wall_ns() - uptime_ns + image->mapped_ns;
+    return image->mapped_ns && elf->info.modified_ns > mapped_wall_ns + uptime_ns / DRIFT_DIVISOR +
+                                                           PL_NS_PER_SECOND / 10;
 }
 
 /* Null if there is none. */
@@ -93,7 +110,9 @@ void pl_candidate_judge(struct pl_image *image, enum pl_trust trust, struct pl_e
     pl_candidate_note(image, elf->path,
                       debug_rank(elf) == 2 ? "used" : "used, but has no debug information");
     if (image->status != PL_IMAGE_FOUND)
-        image->is_unverified = !image->build_id.size && trust == PL_TRUST_NAMED;
+        image->is_unverified = !image->build_id.size &&
+                               (trust == PL_TRUST_NAMED ||
+                                (trust == PL_TRUST_LOCAL && may_be_newer_than_mapping(image, elf)));
     image->status = PL_IMAGE_FOUND;
     image->arch = elf->arch;
     if (elf->build_id.size)

@@ -199,6 +199,10 @@ struct pl_error *pl_find_jit_file(struct pl_image *image)
             pl_succeeded(pl_jit_read(&image->jit, places.paths.items[i], &image->symbols));
         const char *verdict = image->jit.loads.count ? "used" : "names no code";
         pl_candidate_note(image, places.paths.items[i], is_there ? verdict : "not there");
+        image->is_unverified = recording->may_be_local &&
+                               pl_equals(places.paths.items[i], map_path) &&
+                               pl_path_info(map_path).modified_ns >
+                                   pl_path_info(image->owner->places.input).modified_ns;
     }
     if (image->jit.loads.count)
         image->status = PL_IMAGE_FOUND;

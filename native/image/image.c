@@ -137,6 +137,7 @@ struct pl_error *pl_image_open(struct pl_image *image)
     pl_image_identify(image);
     PL_TRY(pl_find_image_files(image));
     PL_TRY(place(image));
+    image->is_go = pl_elf_section(image->code, ".go.buildinfo");
     PL_TRY(pl_find_dwarf_files(image));
     if (image->dwarf.elf)
         pl_dwarf_prefetch(&image->dwarf, image->owner->pool, &image->background);

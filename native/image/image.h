@@ -29,6 +29,8 @@ struct pl_image {
     const char *name;
     struct pl_build_id build_id;
     uint64_t inode;
+    uint64_t inode_generation;
+    uint64_t mapped_ns;    /* when it was first mapped, on the events' clock; 0 when unknown */
     uint32_t pid;          /* of JIT code */
     uint64_t runtime_addr; /* of its first mapping */
     uint64_t lowest_offset;
@@ -38,6 +40,8 @@ struct pl_image {
     bool is_open;
     enum pl_image_status status;
     bool is_unverified;
+    bool is_go; /* whose tables leave out the frame pointer, and whose goroutines return to no call
+                 */
     struct pl_elf *code;  /* the file that ran */
     struct pl_elf *debug; /* the one with the most symbols and DWARF; may be the same */
     struct pl_recorded_file recorded;

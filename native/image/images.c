@@ -138,6 +138,7 @@ struct pl_error *pl_images_for_mapping(struct pl_images *images,
         .name = path[0] == '[' ? path : pl_path_name(path),
         .build_id = mapping->build_id,
         .inode = mapping->inode,
+        .inode_generation = mapping->inode_generation,
         .runtime_addr = mapping->runtime_addr,
         .lowest_offset = mapping->file_offset,
         .offsets_are_addresses = mapping->file_offset == mapping->runtime_addr,
@@ -149,7 +150,8 @@ struct pl_error *pl_images_for_mapping(struct pl_images *images,
     PL_AUTO_FREE char *key =
         model.build_id.size
             ? pl_format("id %s %s", pl_build_id_format(&model.build_id, id), model.name)
-            : pl_format("file %" PRIu64 " %s", variant, path);
+            : pl_format("file %" PRIu64 " %" PRIu64 " %s", variant, mapping->inode_generation,
+                        path);
     PL_TRY(find_or_add(images, key, &model, image));
     (*image)->lowest_offset = PL_MIN((*image)->lowest_offset, mapping->file_offset);
     return NULL;

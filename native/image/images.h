@@ -36,6 +36,7 @@ struct pl_images {
     uint64_t kernel_anchor_addr;
     struct pl_kallsyms kallsyms;
     bool has_loaded_kallsyms;
+    const char *kallsyms_refusal; /* why the one that the user gave was not used, or null */
 };
 
 /* Keeps the pointers. */

@@ -10,6 +10,18 @@ enum {
     LARGEST_KALLSYMS = 256 << 20
 };
 
+/* Each architecture keeps its kernel in a part of the address space that the others do not. */
+static bool is_of_arch(const struct pl_kallsyms *kallsyms, enum pl_arch arch)
+{
+    const uint64_t x86_64_text = UINT64_C(0xffffffff80000000);
+    uint64_t text = pl_kallsyms_address(kallsyms, "", "_stext");
+    if (!text || !arch)
+        return true;
+    if (text <= UINT32_MAX)
+        return arch == pl_arch_32_bit(arch);
+    return (pl_arch_32_bit(arch) == PL_ARCH_X86) == (text >= x86_64_text);
+}
+
 static struct pl_error *try_kallsyms(struct pl_image *kernel, const char *path)
 {
     struct pl_images *images = kernel->owner;
@@ -19,7 +31,14 @@ static struct pl_error *try_kallsyms(struct pl_image *kernel, const char *path)
     bool is_there = pl_succeeded(pl_file_load(path, LARGEST_KALLSYMS, &text));
     PL_TRY(pl_kallsyms_parse(&images->kallsyms, pl_buffer_bytes(&text)));
     const char *verdict = images->kallsyms.symbols.count ? "used" : "has no addresses";
+    if (!is_of_arch(&images->kallsyms, images->recording->arch)) {
+        pl_kallsyms_deinit(&images->kallsyms);
+        verdict = "is of another architecture";
+    }
     pl_candidate_note(kernel, path, is_there ? verdict : "not there");
+    images->kallsyms_refusal = path == images->places.kallsyms && !images->kallsyms.symbols.count
+                                   ? verdict
+                                   : images->kallsyms_refusal;
     return NULL;
 }
 

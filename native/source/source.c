@@ -13,11 +13,23 @@ void pl_batch_deinit(struct pl_batch *batch)
     batch->mapped = (struct pl_bytes){0};
 }
 
+static struct pl_error *ignore_entry(void *context, const char *path,
+                                     const struct pl_file_info *info)
+{
+    (void)context;
+    (void)path;
+    (void)info;
+    return NULL;
+}
+
 struct pl_error *pl_source_open(const char *path, struct pl_source **source)
 {
     if (pl_is_capture(path))
         return pl_capture_source_open(path, source);
-    if (pl_path_info(path).kind != PL_FILE_FOLDER) {
+    if (pl_path_info(path).kind == PL_FILE_FOLDER) {
+        /* A capture that may not be read looks like any other folder. */
+        PL_TRY(pl_folder_walk(path, 0, ignore_entry, NULL));
+    } else {
         PL_AUTO_CLOSE int fd = -1;
         PL_TRY(pl_file_open(path, &fd));
         if (pl_is_perf_data(fd))

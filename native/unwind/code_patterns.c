@@ -51,7 +51,7 @@ static bool is_a64_call(uint32_t word)
 
 bool pl_code_follows_call(const struct pl_image *image, uint64_t return_address, bool is_thumb)
 {
-    if (!image->code || !pl_image_code(image, return_address - 1).size)
+    if (!image->code || image->is_go || !pl_image_code(image, return_address - 1).size)
         return true;
     if (image->arch == PL_ARCH_AARCH64)
         return is_a64_call(word_at(image, return_address - A64_STEP));

@@ -60,12 +60,22 @@ static struct pl_error *locate(struct pl_address_space *space, uint64_t runtime_
     return NULL;
 }
 
-/* A signal handler returns to the start of a trampoline, which no call precedes. */
-static bool returns_from_signal(struct pl_code_point point)
+/* A signal handler, and a function that makecontext starts, return to the start of a trampoline,
+ * which no call precedes. */
+static struct pl_error *step_into_trampoline(struct pl_code_point *point)
 {
-    const struct pl_machine *machine = pl_machine_of(point.image->arch);
+    const struct pl_machine *machine = pl_machine_of(point->image->arch);
+    uint64_t address = point->address + 1;
     struct pl_rule unused;
-    return machine && pl_signal_return_rule(point.image, machine, point.address + 1, &unused);
+    bool is_trampoline = machine && pl_signal_return_rule(point->image, machine, address, &unused);
+    if (!is_trampoline && !pl_code_follows_call(point->image, address, point->is_thumb)) {
+        PL_TRY(pl_image_load_symbols(point->image));
+        const struct pl_symbol *symbol = pl_symbols_find(&point->image->symbols, address);
+        is_trampoline = symbol && pl_equals(symbol->name, "__start_context");
+    }
+    if (is_trampoline)
+        *point = (struct pl_code_point){.image = point->image, .address = address};
+    return NULL;
 }
 
 struct pl_error *pl_frames_look_up(struct pl_frames *frames, struct pl_address_space *space,
@@ -82,8 +92,8 @@ struct pl_error *pl_frames_look_up(struct pl_frames *frames, struct pl_address_s
         point.is_thumb = true;
         point.address--;
     }
-    if (is_return && returns_from_signal(point))
-        point = (struct pl_code_point){.image = point.image, .address = point.address + 1};
+    if (is_return)
+        PL_TRY(step_into_trampoline(&point));
     PL_TRY(pl_frames_add(frames, point, frame));
     /* Nameless JIT code may get its name a moment later. */
     bool may_change = point.image->kind == PL_IMAGE_JIT && (point.address & NAMELESS_JIT) &&
@@ -110,53 +120,61 @@ static enum pl_frame_record record_of(const struct pl_rule *rule, const struct p
 struct pl_error *pl_frame_find_rule(struct pl_frames *frames, struct pl_frame *frame)
 {
     PL_TRY(pl_rules_find(&frames->rules, frame->point, &frame->rule));
-    frame->record = (uint8_t)record_of(frame->rule, pl_machine_of(frame->point.image->arch));
+    if (!frame->point.image->is_go)
+        frame->record = (uint8_t)record_of(frame->rule, pl_machine_of(frame->point.image->arch));
     return NULL;
 }
 
-static bool is_root_name(const char *name)
-{
-    /* Above main there is only the C library's start-up code. */
-    static const char *const roots[] = {
-        "main",
-        "start",
-        "start_c",
-        "start_main",
-        "libc_start_main",
-        "libc_start_main_impl",
-        "libc_start_call_main",
-        "libc_start_main_stage2",
-        "libc_init",
-        "start_thread",
-        "thread_start",
-        "clone",
-        "clone3",
-        "start_context",
-        "dl_start",
-        "dl_start_user",
-        "runtime.goexit",
-        "runtime.goexit.abi0",
-    };
-    name += strspn(name, "_");
-    if (pl_starts_with(name, "GI_"))
-        name += strlen("GI") + strspn(name + strlen("GI"), "_");
-    size_t length = strcspn(name, "@");
-    for (size_t i = 0; i < PL_COUNT_OF(roots); i++) {
-        if (strlen(roots[i]) == length && strncmp(roots[i], name, length) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool holds_c_library(const struct pl_image *image)
+static bool is_c_library(const struct pl_image *image)
 {
     static const char *const prefixes[] = {"libc.", "libc-", "libpthread", "libuClibc", "ld-"};
     for (size_t i = 0; i < PL_COUNT_OF(prefixes); i++) {
         if (pl_starts_with(image->name, prefixes[i]))
             return true;
     }
-    return image->code && image->code->sections.count > 1 &&
-           !pl_elf_section_of_type(image->code, SHT_DYNAMIC);
+    return false;
+}
+
+static bool is_among(const char *name, const char *const *names)
+{
+    size_t length = strcspn(name, "@");
+    for (; *names; names++) {
+        if (strlen(*names) == length && strncmp(*names, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_root_name(const struct pl_code_point *point, const struct pl_symbol *symbol)
+{
+    /* Above main there is only the C library's start-up code. */
+    static const char *const anywhere[] = {
+        "main",
+        "_start",
+        "_start_c",
+        "__libc_start_main",
+        "__libc_start_call_main",
+        "libc_start_main_stage2",
+        "__libc_init",
+        "__start_context",
+        "_dl_start",
+        "_dl_start_user",
+        "runtime.goexit.abi0",
+        "runtime.mstart.abi0",
+        "runtime.rt0_go.abi0",
+        NULL,
+    };
+    /* A program may have a `start` of its own, and a thread that is in `clone` may be the parent.
+     */
+    static const char *const of_threads[] = {"start",        "start_thread", "__start_thread",
+                                             "thread_start", "clone",        "__clone",
+                                             "clone3",       "__clone3",     NULL};
+    const struct pl_elf *elf = point->image->code;
+    bool is_static = elf && !pl_elf_section(elf, ".interp") && !elf->is_object && elf->entry &&
+                     !pl_ends_with(point->image->name, ".so");
+    return is_among(symbol->plainest, anywhere) ||
+           (point->is_caller && (is_c_library(point->image) || is_static) &&
+            is_among(symbol->plainest, of_threads));
 }
 
 static bool is_at_entry(const struct pl_code_point *point)
@@ -176,9 +194,9 @@ struct pl_error *pl_frame_judge_root(struct pl_frames *frames, struct pl_frame *
     PL_TRY(pl_image_load_symbols(image));
     const struct pl_symbol *symbol = pl_symbols_find(&image->symbols, frame->point.address);
     if (frame->rule->kind == PL_RULE_OUTERMOST ||
-        (symbol ? is_root_name(symbol->name) : is_at_entry(&frame->point)))
+        (symbol ? has_root_name(&frame->point, symbol) : is_at_entry(&frame->point)))
         frame->root = PL_ROOT_YES;
-    else if (!symbol && holds_c_library(image))
+    else if (!symbol && is_c_library(image))
         frame->root = PL_ROOT_PERHAPS;
     else
         frame->root = image->status != PL_IMAGE_FOUND && image->kind == PL_IMAGE_FILE

@@ -141,18 +141,17 @@ static uint64_t known_fp(const struct walk *walk)
 }
 
 /* After a step: a frame whose record the kernel followed accounts for one address of its chain. */
-static void keep_chain_in_step(struct walk *walk, bool kept_record, uint64_t fp_before)
+static void keep_chain_in_step(struct walk *walk, enum pl_frame_record record, uint64_t fp_before)
 {
     uint64_t fp = known_fp(walk);
-    if (!walk->chain_is_in_step || (fp == fp_before && (fp || !kept_record)))
-        return;
     struct pl_cursor rest = walk->chain;
     uint64_t differences = pl_cursor_u64(&rest) ^ walk->registers.values[walk->machine->pc];
-    if (kept_record && fp_before == walk->chain_fp && !rest.failed &&
-        !(differences << (64 - A64_ADDRESS_BITS))) {
+    bool is_next = !rest.failed && !(differences << (64 - A64_ADDRESS_BITS));
+    bool has_left_record = fp != fp_before || (!fp && record == PL_RECORD_KEPT);
+    if (is_next && record != PL_RECORD_ABSENT && fp_before == walk->chain_fp) {
         walk->chain = rest;
         walk->chain_fp = fp;
-    } else {
+    } else if (has_left_record) {
         walk->chain_is_in_step = false;
     }
 }
@@ -185,7 +184,7 @@ static struct pl_error *follow_rules(struct walk *walk, enum pl_truncation *reas
             *reason = rule == &made && failure ? *reason : failure;
             return NULL;
         }
-        keep_chain_in_step(walk, keeps_record, fp_before);
+        keep_chain_in_step(walk, keeps_record ? PL_RECORD_KEPT : frame->record, fp_before);
         uint64_t pc = walk->registers.values[walk->machine->pc];
         *reason = PL_TRUNCATION_NONE;
         if (!pc && !rule->is_inferred)

@@ -55,7 +55,8 @@ struct pl_mapping_event {
     uint64_t file_offset;
     const char *path;
     struct pl_build_id build_id;
-    uint64_t inode; /* 0 when unknown */
+    uint64_t inode;            /* 0 when unknown */
+    uint64_t inode_generation; /* likewise */
     uint32_t protection;
     bool is_kernel;
     bool is_executable;

@@ -301,7 +301,7 @@ static void decode_mapping(bool is_extended, uint16_t misc, struct pl_cursor *bo
     } else if (is_extended) {
         pl_cursor_skip(body, WORD); /* device */
         mapping->inode = pl_cursor_u64(body);
-        pl_cursor_skip(body, WORD); /* generation */
+        mapping->inode_generation = pl_cursor_u64(body);
     }
     if (is_extended) {
         mapping->protection = pl_cursor_u32(body);

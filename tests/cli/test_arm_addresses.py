@@ -211,3 +211,21 @@ def test_libunwind_refuses_a_foreign_recording(tmp_path):
         "report", file.write(tmp_path / "perf.data"), "--unwinder", "libunwind", status=1
     )
     assert "the recording is of arm" in done.stderr
+
+
+def test_kallsyms_of_another_architecture_is_refused(tmp_path):
+    file = kernel_recording(0)
+    kernel_sample(file, KERNEL_TEXT + 0x110)
+    (tmp_path / "kallsyms").write_text("c0008000 T _text\nc0008100 T _stext\nc0009000 T _etext\n")
+    words = [file.write(tmp_path / "perf.data"), "--kallsyms", tmp_path / "kallsyms"]
+    assert self_counts(*words) == {"[kernel]": 1}
+    assert "another architecture" in programs.warnings(*words)["kallsyms"]
+
+
+def test_system_call_returns_to_the_start_of_its_label(tmp_path):
+    file = PerfFile("armv7l", chains=True)
+    file.sample(0xC0300210, mode=KERNEL, chain=[CHAIN_KERNEL, 0xC0300210, 0xC03000C0])
+    listed = ["c03000ac T __idmap_text_end", "c03000c0 t ret_fast_syscall", "c0300200 T sys_read"]
+    (tmp_path / "kallsyms").write_text("\n".join(listed))
+    (stack,) = stacks(file.write(tmp_path / "perf.data"), "--kallsyms", tmp_path / "kallsyms")
+    assert stack[1:] == ("ret_fast_syscall", "sys_read")

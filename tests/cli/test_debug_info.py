@@ -186,3 +186,23 @@ def test_sources_are_left_out_when_asked_or_when_they_are_no_sources(tmp_path):
         )
         assert "SPIN" not in shown.stdout
         assert_plain_profile(tmp_path / report, source=source)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_local_cpp_functions_stay_apart(tmp_path, compiler):
+    capture = record(tmp_path, build(tmp_path / "local", "local_names.cpp", compiler=compiler))
+    names = sorted(row["function"] for row in rows(capture, "functions") if row["self"] > 15)
+    assert [name.removesuffix("()") for name in names[:2]] == [
+        "(anonymous namespace)::Parser::step",
+        "(anonymous namespace)::Renderer::step",
+    ]
+    assert len(names) == 4 and all(re.match(r"work.*::operator\(\)", name) for name in names[2:])
+
+
+def test_static_namesakes_stay_apart_without_debug_information(tmp_path):
+    program = build(tmp_path / "awkward", "awkward.c", "-g0")
+    run("objcopy", "--redefine-sym", "interrupted=hot", program)
+    found = [
+        row for row in rows(record(tmp_path, program), "functions") if row["function"] == "hot"
+    ]
+    assert len(found) == 2 and all(row["self"] for row in found)

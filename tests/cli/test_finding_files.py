@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import threading
+import time
 
 import pytest
 from support import programs
@@ -100,6 +101,12 @@ def test_rebuilt_program_without_a_build_id_is_not_used(tmp_path):
     build(program, "plain.c", "-O1", "-Wl,--build-id=none")
     assert "changed since the recording" in image_row(recording, "plain")["searched"]
     assert "inner" not in self_counts(recording)
+
+    # A copy of the recording is newer than the program, and an inode's number may be reused.
+    time.sleep(1)
+    program.touch()
+    copy = shutil.copy(recording, tmp_path / "copy.data")
+    assert "inner" not in self_counts(copy) or "unverified" in programs.warnings(copy)
 
 
 def test_name_matches_only_without_a_build_id_and_with_a_warning(tmp_path):

@@ -196,3 +196,38 @@ def test_java_methods(tmp_path):
     assert hottest["function"] == "int Spin.churn(int)"
     callers = [stack for stack in stacks(capture) if stack[-1] == hottest["function"]]
     assert any("JavaMain" in stack or "[libjli.so]" in stack for stack in callers)
+
+
+def test_jit_code_that_perf_injected(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    recording, _ = programs.perf_record(
+        tmp_path, build(tmp_path / "jit", "jit.c"), options=("-k", "mono")
+    )
+    run("perf", "inject", "--jit", "-i", recording, "-o", tmp_path / "injected.data", cwd=tmp_path)
+    counts = programs.self_counts(tmp_path / "injected.data")
+    assert counts["first"] > 50 and counts["second"] > 50
+
+
+def test_a_programs_own_start_is_no_root(tmp_path):
+    program = build(tmp_path / "deep", "deep.c", "-fomit-frame-pointer", "-Ddescend=start")
+    folded = stacks(record(tmp_path, program, options=("--stack-bytes", "8192")))
+    assert count_with(folded, "[truncated]", "start") >= count_with(folded, "hot") > 50
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="the trampoline's name differs")
+def test_coroutine_is_whole(tmp_path):
+    folded = stacks(record(tmp_path, build(tmp_path / "coroutine", "coroutine.c")))
+    assert_reached_by(folded, "__start_context", "coroutine", least=50)
+    assert count_with(folded, "[truncated]", "__start_context") == 0
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="Go is not installed")
+@pytest.mark.parametrize("method", ["fp", "dwarf"])
+def test_go(tmp_path, method):
+    run("go", "build", "-o", tmp_path / "spin", programs.SOURCES / "spin.go")
+    capture = record(tmp_path, tmp_path / "spin", options=("--call-graph", method))
+    path = ("runtime.main", "main.main", "main.top", "main.middle", "main.hot")
+    folded = stacks(capture)
+    assert count_with(folded, *path) > 0.95 * count_with(folded, "main.hot") > 30
+    assert not [stack for stack in folded if stack.count("main.top") > 1]
+    assert "skipped-caller" not in programs.warnings(capture)

@@ -65,7 +65,10 @@ def same_function(ours, theirs):
     """c++filt also prints a template's return type, and for a function without a linkage name
     llvm-symbolizer gives the bare name where Pathline has the qualified one."""
     return (
-        ours == theirs or ours.replace(" ", "") in theirs.replace(" ", "") or f"{theirs}(" in ours
+        ours == theirs
+        or ours.replace(" ", "") in theirs.replace(" ", "")
+        or f"{theirs}(" in ours
+        or ours.endswith(f"::{theirs}")
     )
 
 

@@ -135,12 +135,18 @@ static inline void emit_row(struct machine *machine, struct pl_line_sequence *se
 }
 
 /* Returns whether the sequence ends. */
-static bool run_extended(struct pl_cursor *opcodes, struct machine *machine)
+static bool run_extended(struct pl_line_program *program, struct pl_cursor *opcodes,
+                         struct machine *machine, struct pl_line_sequence *sequence)
 {
     struct pl_cursor operands = pl_cursor_sub(opcodes, pl_cursor_uleb(opcodes));
     uint8_t opcode = pl_cursor_u8(&operands);
     if (opcode == DW_LNE_set_address)
         machine->address = pl_cursor_uint(&operands, pl_cursor_left(&operands));
+    if (opcode == DW_LNE_define_file) {
+        struct pl_line_file file = {.name = pl_cursor_string(&operands)};
+        file.folder = pl_cursor_uleb(&operands);
+        sequence->is_out_of_memory |= !pl_vector_push(&program->files, file);
+    }
     return opcode == DW_LNE_end_sequence;
 }
 
@@ -186,7 +192,7 @@ bool pl_line_program_next(struct pl_line_program *program, struct pl_line_sequen
             machine.address += (uint64_t)(step / program->line_range) * program->instruction_size;
             machine.line += (uint32_t)program->line_base + step % program->line_range;
         } else if (opcode == 0) {
-            makes_row = has_ended = run_extended(&opcodes, &machine);
+            makes_row = has_ended = run_extended(program, &opcodes, &machine, sequence);
         } else if (opcode != DW_LNS_copy) {
             run_standard(program, opcode, &opcodes, &machine);
             makes_row = false;

@@ -1,6 +1,8 @@
 /* The units, files and functions that a part refers to. */
 #include "image/dwarf/part_builder.h"
 
+#include <dwarf.h>
+
 #include "image/demangle.h"
 
 enum {
@@ -14,6 +16,10 @@ void pl_part_builder_deinit(struct pl_part_builder *builder)
         pl_dwarf_unit_deinit(&open->unit);
         pl_line_program_deinit(&open->program);
         pl_map_deinit(&open->files_by_number);
+        for (size_t j = 0; j < open->child_lists.count; j++)
+            pl_vector_deinit(&open->child_lists.items[j].offsets);
+        pl_vector_deinit(&open->child_lists);
+        pl_map_deinit(&open->child_lists_by_parent);
         free(open);
     }
     pl_vector_deinit(&builder->units);
@@ -70,7 +76,7 @@ struct pl_error *pl_part_file(struct pl_part_builder *builder, struct pl_open_un
 
 /* Replaces `entry` with its abstract origin or declaration. Sets `*unit` to null if it has none. */
 static struct pl_error *follow_origin(struct pl_part_builder *builder, struct pl_open_unit **unit,
-                                      struct pl_dwarf_entry *entry)
+                                      struct pl_dwarf_entry *entry, uint64_t *reached)
 {
     struct pl_open_unit *open = PL_TAKE(*unit);
     uint64_t offset;
@@ -92,8 +98,16 @@ static struct pl_error *follow_origin(struct pl_part_builder *builder, struct pl
     if (abbreviation) {
         pl_dwarf_read_entry(&open->unit, abbreviation, &cursor, entry);
         *unit = open;
+        *reached = offset;
     }
     return NULL;
+}
+
+static bool is_cpp(const struct pl_open_unit *open)
+{
+    uint64_t language = pl_dwarf_number(&open->unit.root, PL_SLOT_LANGUAGE);
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+           language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
 static struct pl_error *describe_function(struct pl_part_builder *builder,
@@ -103,7 +117,10 @@ static struct pl_error *describe_function(struct pl_part_builder *builder,
     const char *name = NULL;
     const char *linkage_name = NULL;
     *function = (struct pl_debug_function){.file = PL_NONE};
+    struct pl_open_unit *last_unit = unit;
+    uint64_t offset = 0;
     for (unsigned i = 0; unit && i < LONGEST_ORIGIN_CHAIN; i++) {
+        last_unit = unit;
         if (!name)
             name = pl_dwarf_text(&unit->unit, &entry, PL_SLOT_NAME);
         if (!linkage_name)
@@ -113,7 +130,7 @@ static struct pl_error *describe_function(struct pl_part_builder *builder,
         if (function->file == PL_NONE && pl_dwarf_has(&entry, PL_SLOT_DECL_FILE))
             PL_TRY(pl_part_file(builder, unit, pl_dwarf_number(&entry, PL_SLOT_DECL_FILE),
                                 &function->file));
-        PL_TRY(follow_origin(builder, &unit, &entry));
+        PL_TRY(follow_origin(builder, &unit, &entry, &offset));
     }
     /* In C a linkage name is only an assembler alias, such as glibc's __GI_memcpy. */
     if (linkage_name && (!name || pl_is_mangled(linkage_name)))
@@ -121,7 +138,9 @@ static struct pl_error *describe_function(struct pl_part_builder *builder,
     else
         function->name = pl_arena_string(&builder->part->arena, name ? name : "");
     PL_TRY_ALLOC(function->name);
-    return NULL;
+    return name && !linkage_name && offset && is_cpp(last_unit)
+               ? pl_part_qualify(builder, last_unit, offset, function)
+               : NULL;
 }
 
 struct pl_error *pl_part_function(struct pl_part_builder *builder, struct pl_open_unit *unit,

@@ -5,11 +5,17 @@
 #include "image/debug_info.h"
 #include "image/dwarf/line_program.h"
 
+struct pl_child_list {
+    PL_VECTOR(uint64_t) offsets;
+};
+
 struct pl_open_unit {
     struct pl_dwarf_unit unit;
     struct pl_open_unit *lines_owner; /* itself, or its skeleton */
     struct pl_line_program program;
     struct pl_map files_by_number;
+    PL_VECTOR(struct pl_child_list) child_lists;
+    struct pl_map child_lists_by_parent;
 };
 
 struct pl_part_builder {
@@ -34,6 +40,10 @@ struct pl_error *pl_part_file(struct pl_part_builder *builder, struct pl_open_un
 /* The part's id for the function that an entry is the body, or an inlined copy, of. */
 struct pl_error *pl_part_function(struct pl_part_builder *builder, struct pl_open_unit *unit,
                                   const struct pl_dwarf_entry *entry, uint32_t *function);
+
+/* Puts before a function's name the scopes around its declaration, which is at `offset`. */
+struct pl_error *pl_part_qualify(struct pl_part_builder *builder, struct pl_open_unit *open,
+                                 uint64_t offset, struct pl_debug_function *function);
 
 /* Gives each place its scope, in one walk of the unit's entries. */
 struct pl_error *pl_part_find_scopes(struct pl_part_builder *builder, struct pl_open_unit *unit);

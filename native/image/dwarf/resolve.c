@@ -80,37 +80,61 @@ static uint64_t lowest_code_of(const struct pl_elf *elf)
     return lowest == UINT64_MAX ? 1 : lowest;
 }
 
+static struct pl_error *claim_range(struct resolution *resolution, uint64_t unit_offset,
+                                    struct pl_range range, bool *is_claimed)
+{
+    const struct pl_debug_query *query = resolution->query;
+    struct pl_debug_answer *answer = resolution->answer;
+    if (range.start < resolution->lowest_code)
+        return NULL;
+    size_t i = range.start ? pl_count_up_to(query->addresses, query->count, sizeof(uint64_t),
+                                            range.start - 1)
+                           : 0;
+    for (; i < query->count && query->addresses[i] < range.end; i++) {
+        if (is_claimed[i])
+            continue;
+        if (!answer->parts.count || pl_vector_last(&answer->parts)->unit_offset != unit_offset)
+            PL_TRY_ALLOC(
+                pl_vector_push(&answer->parts, (struct pl_debug_part){.unit_offset = unit_offset}));
+        struct pl_debug_place place = {query->addresses[i], (uint32_t)i, .scope = PL_NONE,
+                                       .file = PL_NONE};
+        PL_TRY_ALLOC(pl_vector_push(&pl_vector_last(&answer->parts)->places, place));
+        is_claimed[i] = true;
+    }
+    return NULL;
+}
+
+/* The units that `perf inject --jit` writes have lines, but no ranges. */
+static struct pl_error *claim_by_lines(struct resolution *resolution,
+                                       const struct pl_dwarf_unit *unit, bool *is_claimed)
+{
+    PL_CLEANUP(pl_line_program_deinit) struct pl_line_program program = {0};
+    struct pl_line_sequence sequence = {0};
+    struct pl_error *error = pl_line_program_init(&program, unit);
+    while (!error && pl_line_program_next(&program, &sequence)) {
+        if (sequence.rows.count)
+            error = claim_range(resolution, unit->offset,
+                                (struct pl_range){sequence.rows.items[0].range.start,
+                                                  pl_vector_last(&sequence.rows)->range.end},
+                                is_claimed);
+    }
+    pl_vector_deinit(&sequence.rows);
+    return error;
+}
+
 /* The unit's own ranges are used, since Clang writes no .debug_aranges. */
 static struct pl_error *claim_addresses(struct resolution *resolution, uint64_t unit_offset,
                                         bool *is_claimed)
 {
-    const struct pl_debug_query *query = resolution->query;
     PL_CLEANUP(pl_dwarf_unit_deinit) struct pl_dwarf_unit unit = {0};
     PL_TRY(pl_dwarf_unit_init(&unit, &resolution->file, unit_offset, NULL, true));
     if (unit.root_tag != DW_TAG_compile_unit && unit.root_tag != DW_TAG_skeleton_unit)
         return NULL;
-    struct pl_debug_part *part = NULL;
+    if (!pl_dwarf_has(&unit.root, PL_SLOT_RANGES) && !pl_dwarf_has(&unit.root, PL_SLOT_HIGH_PC))
+        return claim_by_lines(resolution, &unit, is_claimed);
     struct pl_dwarf_ranges ranges = pl_dwarf_ranges_of(&unit, &unit.root);
-    for (struct pl_range range; pl_dwarf_next_range(&ranges, &range);) {
-        if (range.start < resolution->lowest_code)
-            continue;
-        size_t i = range.start ? pl_count_up_to(query->addresses, query->count, sizeof(uint64_t),
-                                                range.start - 1)
-                               : 0;
-        for (; i < query->count && query->addresses[i] < range.end; i++) {
-            if (is_claimed[i])
-                continue;
-            if (!part) {
-                PL_TRY_ALLOC(pl_vector_push(&resolution->answer->parts,
-                                            (struct pl_debug_part){.unit_offset = unit_offset}));
-                part = pl_vector_last(&resolution->answer->parts);
-            }
-            PL_TRY_ALLOC(pl_vector_push(
-                &part->places, (struct pl_debug_place){query->addresses[i], (uint32_t)i,
-                                                       .scope = PL_NONE, .file = PL_NONE}));
-            is_claimed[i] = true;
-        }
-    }
+    for (struct pl_range range; pl_dwarf_next_range(&ranges, &range);)
+        PL_TRY(claim_range(resolution, unit_offset, range, is_claimed));
     return NULL;
 }
 

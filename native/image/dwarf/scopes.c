@@ -92,27 +92,6 @@ static struct pl_error *add_scope(struct walk *walk, const struct pl_dwarf_entry
     return NULL;
 }
 
-static void skip_children(struct walk *walk, const struct pl_dwarf_entry *entry)
-{
-    const struct pl_dwarf_unit *unit = &walk->open->unit;
-    uint64_t sibling;
-    if (pl_dwarf_reference(unit, entry, PL_SLOT_SIBLING, &sibling) &&
-        sibling > pl_cursor_offset(&walk->cursor)) {
-        pl_cursor_seek(&walk->cursor, sibling);
-        return;
-    }
-    /* Clang leaves no links to siblings. */
-    for (size_t depth = 1; depth && !walk->cursor.failed;) {
-        const struct pl_dwarf_abbreviation *abbreviation = pl_dwarf_next_entry(unit, &walk->cursor);
-        if (abbreviation) {
-            pl_dwarf_skip_entry(unit, abbreviation, &walk->cursor);
-            depth += abbreviation->has_children;
-        } else {
-            depth--;
-        }
-    }
-}
-
 static bool may_hold_code(uint32_t tag)
 {
     return tag == DW_TAG_compile_unit || tag == DW_TAG_skeleton_unit || tag == DW_TAG_namespace ||
@@ -150,7 +129,7 @@ static struct pl_error *visit_entry(struct walk *walk,
     if (abbreviation->has_children && descends && walk->depth + 1 < DEEPEST_NESTING)
         walk->scopes[++walk->depth] = scope;
     else if (abbreviation->has_children)
-        skip_children(walk, &entry);
+        pl_dwarf_skip_children(unit, &walk->cursor, &entry);
     return NULL;
 }
 

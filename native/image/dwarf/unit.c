@@ -174,6 +174,27 @@ void pl_dwarf_skip_entry(const struct pl_dwarf_unit *unit,
     }
 }
 
+void pl_dwarf_skip_children(const struct pl_dwarf_unit *unit, struct pl_cursor *cursor,
+                            const struct pl_dwarf_entry *entry)
+{
+    uint64_t sibling;
+    if (pl_dwarf_reference(unit, entry, PL_SLOT_SIBLING, &sibling) &&
+        sibling > pl_cursor_offset(cursor)) {
+        pl_cursor_seek(cursor, sibling);
+        return;
+    }
+    /* Clang leaves no links to siblings. */
+    for (size_t depth = 1; depth && !cursor->failed;) {
+        const struct pl_dwarf_abbreviation *abbreviation = pl_dwarf_next_entry(unit, cursor);
+        if (abbreviation) {
+            pl_dwarf_skip_entry(unit, abbreviation, cursor);
+            depth += abbreviation->has_children;
+        } else {
+            depth--;
+        }
+    }
+}
+
 static enum pl_dwarf_slot slot_of(uint64_t attribute)
 {
     switch (attribute) {
@@ -203,6 +224,8 @@ static enum pl_dwarf_slot slot_of(uint64_t attribute)
         return PL_SLOT_CALL_LINE;
     case DW_AT_stmt_list:
         return PL_SLOT_LINE_PROGRAM;
+    case DW_AT_language:
+        return PL_SLOT_LANGUAGE;
     case DW_AT_comp_dir:
         return PL_SLOT_FOLDER;
     case DW_AT_dwo_name:

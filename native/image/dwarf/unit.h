@@ -47,6 +47,7 @@ enum pl_dwarf_slot {
     PL_SLOT_CALL_FILE,
     PL_SLOT_CALL_LINE,
     PL_SLOT_LINE_PROGRAM,
+    PL_SLOT_LANGUAGE,
     PL_SLOT_FOLDER,
     PL_SLOT_SPLIT_NAME,
     PL_SLOT_SPLIT_ID,
@@ -141,6 +142,10 @@ void pl_dwarf_read_entry(const struct pl_dwarf_unit *unit,
 void pl_dwarf_skip_entry(const struct pl_dwarf_unit *unit,
                          const struct pl_dwarf_abbreviation *abbreviation,
                          struct pl_cursor *cursor);
+
+/* After an entry that has children. It need not have been read, if its `slots` are 0. */
+void pl_dwarf_skip_children(const struct pl_dwarf_unit *unit, struct pl_cursor *cursor,
+                            const struct pl_dwarf_entry *entry);
 
 static inline bool pl_dwarf_has(const struct pl_dwarf_entry *entry, enum pl_dwarf_slot slot)
 {
