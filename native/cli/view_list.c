@@ -61,6 +61,9 @@ static const struct pl_listed_view VIEWS[] = {
     {"series", PL_VIEW_SERIES, 0, {.columns = "series unit class has_cores has_threads title"}},
     {"timeline", PL_VIEW_TIMELINE, 0,
      {"time counter cpu tid value mean minimum maximum total known_percent", .section = "series"}},
+    {"expression", PL_VIEW_EXPRESSION, 0, {"is_valid start length series", .notes = "mistake"}},
+    {"snippets", PL_VIEW_SNIPPETS, 0, {"is_available unit title", .notes = "expression missing"}},
+    {"correlation", PL_VIEW_CORRELATION, 0, {0}},
 };
 /* clang-format on */
 

@@ -28,6 +28,9 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_TIMELINE] = pl_view_timeline,
     [PL_VIEW_READINGS] = pl_view_readings,
     [PL_VIEW_SERIES] = pl_view_series,
+    [PL_VIEW_EXPRESSION] = pl_view_expression,
+    [PL_VIEW_SNIPPETS] = pl_view_snippets,
+    [PL_VIEW_CORRELATION] = pl_view_correlation,
 };
 
 struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,

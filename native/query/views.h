@@ -32,5 +32,8 @@ pl_view_function pl_view_counters;
 pl_view_function pl_view_timeline;
 pl_view_function pl_view_readings;
 pl_view_function pl_view_series;
+pl_view_function pl_view_expression;
+pl_view_function pl_view_snippets;
+pl_view_function pl_view_correlation;
 
 #endif

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import statistics
 from types import SimpleNamespace
 
 import pytest
@@ -62,6 +63,26 @@ def test_threads_on_one_core_contend_for_it(work):
     busiest = max(bins(work, "activity", "--bins", 1, "--by-core"), key=lambda row: row["value"])
     assert busiest["value"] / 100 * busiest["duration"] > 0.98 * sum(work.seconds.values())
     assert bins(work, "contention", "--bins", 1)[0]["maximum"] >= 2
+
+
+def test_the_kernels_task_clock_follows_the_activity(work):
+    cores = rows(work.report, "info")[0]["cores"]
+    ratio = f"100 * rate($TaskClock) / ($activity * {cores})"
+    assert bins(work, ratio, "--bins", 1)[0]["value"] == pytest.approx(1, rel=0.1)
+    words = ["--series", "activity", "--series", "task-clock", "--tid", work.tids["dozer"]]
+    points = rows(work.report, "timeline", *words, "--bins", 10)
+    xs, ys = ([row["mean"] for row in half] for half in (points[:10], points[10:]))
+    fit = rows(work.report, "correlation", *words, "--bins", 10)[0]
+    assert fit["r"] == pytest.approx(statistics.correlation(xs, ys))
+    assert fit["slope"] == pytest.approx(statistics.linear_regression(xs, ys).slope)
+    assert fit["r"] > 0.8
+
+
+def test_a_wrong_expression_is_wrong_usage(work):
+    done = pathline(
+        "report", work.report, "--view", "timeline", "--series", "2 * $cycels", status=2
+    )
+    assert 'column 5 of the expression, at "$cycels"' in done.stderr
 
 
 def test_csv_and_table_show_the_same_bins(work):

@@ -1,6 +1,9 @@
 /* Lists a report's series. */
 #include "query/timeline/series.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
+
 #include "base/text.h"
 #include "source/recording.h"
 
@@ -62,6 +65,40 @@ struct pl_error *pl_catalogue_make(struct pl_request *request, struct pl_catalog
                                index, .scale = counter->scale});
     }
     return NULL;
+}
+
+static bool is_alike(const char *left, const char *right)
+{
+    const char *const punctuation = " -_.:/";
+    for (;; left++, right++) {
+        left += strspn(left, punctuation);
+        right += strspn(right, punctuation);
+        if (!*left || tolower((unsigned char)*left) != tolower((unsigned char)*right))
+            return !*left && !*right;
+    }
+}
+
+const struct pl_series *pl_catalogue_find(const struct pl_catalogue *catalogue, const char *name,
+                                          bool *is_ambiguous)
+{
+    const struct pl_series *end = catalogue->items + catalogue->count;
+    *is_ambiguous = false;
+    for (const struct pl_series *series = catalogue->items; series < end; series++) {
+        if (pl_equals(series->name, name))
+            return series;
+    }
+    const struct pl_series *found = NULL;
+    for (int by_title = 0; by_title <= 1 && !found && *name; by_title++) {
+        for (const struct pl_series *series = catalogue->items; series < end; series++) {
+            if (strchr(name, '*') && fnmatch(name, series->name, 0) == 0)
+                return series;
+            if (is_alike(by_title ? series->title : series->name, name)) {
+                *is_ambiguous |= found != NULL;
+                found = series;
+            }
+        }
+    }
+    return *is_ambiguous ? NULL : found;
 }
 
 bool pl_series_is_apportioned(const struct pl_catalogue *catalogue, const struct pl_series *series)

@@ -33,6 +33,10 @@ struct pl_catalogue {
 
 /* It lasts as long as the request. */
 struct pl_error *pl_catalogue_make(struct pl_request *request, struct pl_catalogue *catalogue);
+/* Tries the exact name, then names and then titles whatever their case and punctuation. With a `*`
+ * it takes the first name that fits. Null if none fits, or several. */
+const struct pl_series *pl_catalogue_find(const struct pl_catalogue *catalogue, const char *name,
+                                          bool *is_ambiguous);
 
 /* Whether its bins are summed; those of the others are averaged. */
 static inline bool pl_series_is_amount(const struct pl_series *series)

@@ -1,16 +1,15 @@
 /* The views `series` and `timeline`: what can be charted, and its bins. */
-#include "base/text.h"
 #include "query/table.h"
-#include "query/timeline/viewport.h"
+#include "query/timeline/expression.h"
 #include "query/views.h"
 
 struct pl_error *pl_view_series(struct pl_request *request, struct pl_table **result)
 {
     static const struct pl_column columns[] = {
-        {"series", PL_FORMAT_TEXT},         {"title", PL_FORMAT_TEXT},
-        {"unit", PL_FORMAT_TEXT},           {"class", PL_FORMAT_TEXT},
-        {"has_cores", PL_FORMAT_FLAG},      {"has_threads", PL_FORMAT_FLAG},
-        {"is_apportioned", PL_FORMAT_FLAG},
+        {"series", PL_FORMAT_TEXT},      {"reference", PL_FORMAT_TEXT},
+        {"title", PL_FORMAT_TEXT},       {"unit", PL_FORMAT_TEXT},
+        {"class", PL_FORMAT_TEXT},       {"has_cores", PL_FORMAT_FLAG},
+        {"has_threads", PL_FORMAT_FLAG}, {"is_apportioned", PL_FORMAT_FLAG},
     };
     static const char *const classes[] = {
         [PL_SERIES_DELTA] = "delta",       [PL_SERIES_LEVEL] = "absolute",
@@ -26,7 +25,10 @@ struct pl_error *pl_view_series(struct pl_request *request, struct pl_table **re
         if (!pl_request_matches(request, series->name) &&
             !pl_request_matches(request, series->title))
             continue;
+        const char *reference = pl_expression_reference(&request->arena, series->name);
+        PL_TRY_ALLOC(reference);
         pl_table_put_text(table, series->name);
+        pl_table_put_text(table, reference);
         pl_table_put_text(table, series->title);
         pl_table_put_lasting_text(table, series->unit);
         pl_table_put_lasting_text(table, classes[series->kind]);
@@ -71,16 +73,10 @@ static void put_bins(const struct timeline *timeline, const char *name, const ch
 static struct pl_error *put_series(struct timeline *timeline, const char *text)
 {
     const struct pl_viewport *viewport = &timeline->viewport;
-    const struct pl_series *series = NULL;
-    for (size_t index = 0; index < viewport->catalogue.count && !series; index++) {
-        if (pl_equals(viewport->catalogue.items[index].name, text))
-            series = &viewport->catalogue.items[index];
-    }
-    if (!series)
-        return pl_error_advise(
-            pl_error_create(PL_ERROR_NOT_FOUND, "the report has no series \"%s\"", text),
-            "the series view lists those that it has");
-    bool is_split = pl_request_has(viewport->request, PL_QUERY_BY_CORE) && series->has_cores;
+    struct pl_expression expression;
+    PL_TRY(pl_expression_compile(viewport, text, &expression));
+    const struct pl_series *series = pl_expression_series(&expression);
+    bool is_split = pl_request_has(viewport->request, PL_QUERY_BY_CORE) && expression.has_cores;
     const char *name = pl_table_keep_text(timeline->table, text);
     PL_TRY_ALLOC(name);
     for (uint32_t turn = 0; turn < (is_split ? pl_core_count(viewport->request->model) : 1);
@@ -89,10 +85,10 @@ static struct pl_error *put_series(struct timeline *timeline, const char *text)
         if (is_split && viewport->has_core && !viewport->has_core[core])
             continue;
         PL_TRY(pl_viewport_count_rows(viewport, &timeline->row_count));
-        PL_TRY(pl_viewport_read(viewport, series, core, false, timeline->selected));
+        PL_TRY(pl_expression_read(viewport, &expression, core, false, timeline->selected));
         if (timeline->total != timeline->selected)
-            PL_TRY(pl_viewport_read(viewport, series, core, true, timeline->total));
-        put_bins(timeline, name, series->unit, core);
+            PL_TRY(pl_expression_read(viewport, &expression, core, true, timeline->total));
+        put_bins(timeline, name, series ? series->unit : "", core);
     }
     return NULL;
 }
