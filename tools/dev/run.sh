@@ -21,7 +21,7 @@ free_name() {
 record_demo() {
     say "Profiling the demo, a camera's image pipeline on four threads"
     name=$(free_name pathline-demo)
-    "$pathline" record -o "$name.plc" -- "$demo"
+    "$pathline" record --no-kernel -o "$name.plc" -- "$demo"
 }
 
 print_report() {

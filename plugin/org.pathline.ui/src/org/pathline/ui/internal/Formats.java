@@ -44,6 +44,9 @@ public final class Formats {
 
     /** With a second decimal below 1%. */
     public static String finePercent(double value) {
+        if (value > 0 && value < SMALLEST_PERCENT / 10) {
+            return String.format("<%.2f%%", 0.01);
+        }
         return value < 1 ? String.format("%.2f%%", value) : percent(value);
     }
 

@@ -86,10 +86,10 @@ public final class Notice extends Surface {
     @Override
     protected void paint(GC gc, Palette palette) {
         Rectangle area = getClientArea();
-        Drawing.fill(gc, palette.tint(palette.warm(), 0.2), area);
+        Drawing.fill(gc, palette.tint(palette.warm(), palette.isDark() ? 0.14 : 0.2), area);
         Drawing.fill(gc, palette.tint(palette.warm(), 0.55), new Rectangle(0, 0, area.width, 1));
         gc.drawImage(Icon.WARNING.image(), 10, PADDING + (layout.getLineBounds(0).height - 16) / 2);
-        TextStyle link = new TextStyle(null, palette.accent(), null);
+        TextStyle link = new TextStyle(null, Palette.blend(palette.accent(), palette.text(), 0.3), null);
         link.underline = true;
         link.borderStyle = isFocusControl() ? SWT.BORDER_DOT : SWT.NONE;
         if (linkStart < layout.getText().length()) {

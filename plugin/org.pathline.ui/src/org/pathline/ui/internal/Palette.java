@@ -1,5 +1,6 @@
 package org.pathline.ui.internal;
 
+import java.util.function.Function;
 import java.util.function.IntBinaryOperator;
 
 import org.eclipse.jface.resource.JFaceResources;
@@ -31,11 +32,11 @@ public final class Palette {
         control.addListener(SWT.Dispose, event -> themes.removePropertyChangeListener(listener));
     }
 
-    /** Gives controls the background of Pathline's own, in place of what the theme's style sheet says. */
-    public static void blendIn(Control... controls) {
+    /** Gives controls one of Pathline's colours as their background, in place of what the style sheet says. */
+    public static void paintWith(Function<Palette, Color> color, Control... controls) {
         for (Control control : controls) {
             control.setData("org.eclipse.e4.ui.css.disabled", true);
-            Runnable apply = () -> control.setBackground(new Palette().surface());
+            Runnable apply = () -> control.setBackground(color.apply(new Palette()));
             apply.run();
             follow(control, apply);
         }

@@ -57,6 +57,7 @@ public class EditorTest extends WorkbenchTest {
     @Test
     public void everyPaneObeysTheSelection() {
         open(demoReport());
+        switchTo(PaneKind.CALL_GRAPH);
         Ui.press("ctrl+t");
         Shell dialog = Ui.dialog("Select Samples");
         org.eclipse.swt.widgets.Table threads = Ui.all(dialog, org.eclipse.swt.widgets.Table.class).get(0);
@@ -68,6 +69,10 @@ public class EditorTest extends WorkbenchTest {
         });
         Ui.type(Ui.find(dialog, Text.class, text -> text.getMessage().contains("the end")), "1.5");
         Ui.close(dialog, "OK");
+        GraphCanvas graph = Ui.find(GraphCanvas.class);
+        Ui.await(() -> graph.boxes().stream().map(box -> box.text("function")).toList(),
+                names -> names.contains("encode") && !names.contains("median"), "the encoder's graph");
+        switchTo(PaneKind.FUNCTIONS);
         Grid functions = grid("functions");
         Ui.awaitEqual(Programs.report(demoReport(), "--to 1.5 --tid " + tid, "function", "self"),
                 () -> shown(functions, "function", "self"));

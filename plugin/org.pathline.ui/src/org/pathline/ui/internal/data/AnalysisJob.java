@@ -1,6 +1,5 @@
 package org.pathline.ui.internal.data;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -29,8 +28,7 @@ public final class AnalysisJob extends TaskJob {
     }
 
     @Override
-    protected Task startTask() throws PathlineException, IOException {
-        Files.createDirectories(request.output().getParent());
+    protected Task startTask() throws PathlineException {
         return Task.start(request);
     }
 
@@ -53,6 +51,7 @@ public final class AnalysisJob extends TaskJob {
 
     @Override
     protected String describe(TaskEvent event) {
-        return Formats.join(event.text(), Formats.printable(event.detail()));
+        return Formats.join(event.text(), event.total() > 0 ? 100 * event.done() / event.total() + "%" : "",
+                Formats.printable(event.detail()));
     }
 }

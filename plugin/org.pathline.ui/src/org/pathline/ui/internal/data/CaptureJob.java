@@ -1,8 +1,5 @@
 package org.pathline.ui.internal.data;
 
-import java.io.IOException;
-import java.nio.file.Files;
-
 import org.pathline.core.CaptureRequest;
 import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
@@ -21,8 +18,7 @@ final class CaptureJob extends TaskJob {
     }
 
     @Override
-    protected Task startTask() throws PathlineException, IOException {
-        Files.createDirectories(request.output().getParent());
+    protected Task startTask() throws PathlineException {
         return Task.start(request);
     }
 

@@ -53,8 +53,9 @@ record Entry(Row row, List<Entry> reports) {
             case "damaged" -> Messages.get("entry.damaged");
             default -> "";
         };
-        String details = Formats.join(state, isReport() ? "" : Formats.cell(row, "duration"),
-                Formats.size(row.integer("bytes")));
+        String details = isRecording() ? state
+                : Formats.join(state, isReport() ? "" : Formats.cell(row, "duration"),
+                        Formats.size(row.integer("bytes")));
         return new StyledString(Formats.printable(Catalog.stem(path()))).append("  " + details,
                 StyledString.QUALIFIER_STYLER);
     }

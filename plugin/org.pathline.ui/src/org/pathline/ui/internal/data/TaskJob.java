@@ -1,6 +1,7 @@
 package org.pathline.ui.internal.data;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -11,7 +12,6 @@ import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.ListenerList;
 import org.eclipse.core.runtime.Status;
-import org.eclipse.core.runtime.SubMonitor;
 import org.eclipse.core.runtime.jobs.IJobChangeEvent;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.core.runtime.jobs.JobChangeAdapter;
@@ -25,7 +25,7 @@ import org.pathline.ui.internal.Messages;
 /** Runs a capture or an analysis to its end, and passes on what it says. Cancelling the job discards the result. */
 public abstract class TaskJob extends Job {
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final int TICKS = 1000;
+
     private static final Set<TaskJob> RUNNING = new CopyOnWriteArraySet<>();
     private static final ListenerList<Runnable> LISTENERS = new ListenerList<>();
 
@@ -59,7 +59,7 @@ public abstract class TaskJob extends Job {
         RUNNING.forEach(TaskJob::stop);
     }
 
-    protected abstract Task startTask() throws PathlineException, IOException;
+    protected abstract Task startTask() throws PathlineException;
 
     /** For the events READABLE and FINISHED. Runs on the user interface's thread. */
     protected abstract void reached(TaskEvent.Kind stage);
@@ -101,9 +101,13 @@ public abstract class TaskJob extends Job {
 
     @Override
     protected final IStatus run(IProgressMonitor monitor) {
-        SubMonitor meter = SubMonitor.convert(monitor, TICKS);
-        try (Task task = startTask()) {
-            follow(task, meter);
+        // A capture has no known end, and the stages of an analysis no known weights.
+        monitor.beginTask(getName(), IProgressMonitor.UNKNOWN);
+        try {
+            Files.createDirectories(Captures.folder());
+            try (Task task = startTask()) {
+                follow(task, monitor);
+            }
             return Status.OK_STATUS;
         } catch (PathlineException e) {
             Errors.show(failureTitle, e);
@@ -114,11 +118,11 @@ public abstract class TaskJob extends Job {
         return Status.CANCEL_STATUS;
     }
 
-    private void follow(Task task, SubMonitor meter) throws PathlineException {
+    private void follow(Task task, IProgressMonitor monitor) throws PathlineException {
         boolean isStopping = false;
         TaskEvent.Kind kind = TaskEvent.Kind.QUIET;
         while (kind != TaskEvent.Kind.FINISHED) {
-            if (meter.isCanceled()) {
+            if (monitor.isCanceled()) {
                 task.cancel();
             } else if (isStopWanted && !isStopping) {
                 isStopping = true;
@@ -127,7 +131,7 @@ public abstract class TaskJob extends Job {
             TaskEvent event = task.poll(POLL);
             kind = event.kind();
             switch (kind) {
-                case PROGRESS -> advance(event, meter);
+                case PROGRESS -> advance(event, monitor);
                 case OUTPUT -> Output.print(event.text());
                 case WARNING -> Output.warn(Errors.describe(event.text(), event.detail(), " "));
                 case READABLE, FINISHED -> Activator.later(() -> reached(event.kind()));
@@ -137,16 +141,11 @@ public abstract class TaskJob extends Job {
         }
     }
 
-    private void advance(TaskEvent event, SubMonitor meter) {
+    private void advance(TaskEvent event, IProgressMonitor monitor) {
         TaskEvent before = progress;
         progress = event;
-        meter.subTask(describe(event));
-        // Stages start again from nothing, so each takes a part of what remains of the bar.
-        boolean isSameStage = before != null && before.text().equals(event.text());
-        if (isSameStage && event.total() > 0 && event.done() > before.done()) {
-            meter.setWorkRemaining(TICKS).worked((int) (TICKS * (event.done() - before.done()) / event.total()));
-        }
-        if (!isSameStage) {
+        monitor.subTask(describe(event));
+        if (before == null || !before.text().equals(event.text())) {
             CHANGES.incrementAndGet();
         }
         announce();

@@ -50,7 +50,7 @@ final class Overview {
         Composite row = new Composite(parent, SWT.NONE);
         GridLayoutFactory.fillDefaults().numColumns(3).extendedMargins(0, 6, 5, 3).applyTo(row);
         GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
-        Palette.blendIn(row);
+        Palette.paintWith(Palette::surface, row);
         title = new Caption(row, false);
         title.show(Catalog.stem(session.path()), "");
         source = new Combo(row, SWT.READ_ONLY);
@@ -126,13 +126,13 @@ final class Overview {
         boolean needsImages = worst.get().flag("needs_images");
         String all = warnings.stream().map(row -> Errors.describe(row.text("text"), row.text("remedy"), "\n"))
                 .collect(Collectors.joining("\n\n"));
+        banner.setToolTipText(Formats.withoutMnemonics(all));
         String more = warnings.size() > 1 ? " " + Messages.get("banner.more", warnings.size()) : "";
         banner.show(Errors.sentence(Formats.cell(worst.get(), "text")) + more,
                 needsImages ? Messages.get("banner.images") : Messages.get("banner.details"), () -> {
-                    if (needsImages && warnings.size() == 1
-                            || MessageDialog.open(MessageDialog.WARNING, scope.getShell(),
-                                    Messages.get("banner.title"), Formats.withoutMnemonics(all), SWT.NONE,
-                                    IDialogConstants.CLOSE_LABEL, Messages.get("editor.analyze")) == 1) {
+                    if (needsImages || MessageDialog.open(MessageDialog.WARNING, scope.getShell(),
+                            Messages.get("banner.title"), Formats.withoutMnemonics(all), SWT.NONE,
+                            IDialogConstants.CLOSE_LABEL, Messages.get("editor.analyze")) == 1) {
                         analyzeAgain();
                     }
                 });

@@ -124,7 +124,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         navigation.createControl(row);
         tabs = new TabStrip(row, this::switchTo);
         tools.createControl(row);
-        Palette.blendIn(row, navigation.getControl(), tools.getControl());
+        Palette.paintWith(Palette::surface, row, navigation.getControl(), tools.getControl());
         row.addListener(SWT.Dispose, event -> List.of(navigation, tools).forEach(ToolBarManager::dispose));
         filter = new Text(row, SWT.SEARCH | SWT.ICON_SEARCH | SWT.ICON_CANCEL);
         GridDataFactory.swtDefaults().hint(130, SWT.DEFAULT).applyTo(filter);

@@ -95,6 +95,11 @@ final class CallGraphPane extends Pane {
             return new Graph(queries.run(of.apply(View.CALL_GRAPH_BOXES)), queries.run(of.apply(View.CALL_GRAPH)),
                     !filter.isEmpty());
         }, graph -> {
+            if (graph.boxes().isEmpty() && around != null) {
+                // The selection has no samples of that function.
+                focusOn(null);
+                return;
+            }
             canvas.show(graph, Messages.get("pane.noSamples"));
             Optional<Row> box = graph.boxes().find(session().rowsOf(function()));
             if (box.isEmpty() && mustShowFunction && function() != null && !function().equals(focus)) {

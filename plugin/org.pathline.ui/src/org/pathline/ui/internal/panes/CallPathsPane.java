@@ -96,7 +96,9 @@ final class CallPathsPane extends Pane implements Outline {
     }
 
     private void expandHottest() {
-        openPath(isOutdated || selectedNode() == NO_NODE ? CallTree.ROOT : selectedNode(), null);
+        if (isVisible()) {
+            openPath(isOutdated || selectedNode() == NO_NODE ? CallTree.ROOT : selectedNode(), null);
+        }
     }
 
     /** Expands down to the function, or else along the hottest path below the node, and selects the end. */

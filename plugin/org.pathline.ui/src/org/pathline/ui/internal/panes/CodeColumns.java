@@ -95,7 +95,7 @@ final class CodeColumns {
 
     private static Column share(String count, String percent, String title) {
         return new Column(percent, title, 6).right()
-                .text(row -> row.integer(count) > 0 ? Formats.cell(row, percent) : "");
+                .text(row -> row.integer(count) > 0 ? Formats.finePercent(row.real(percent)) : "");
     }
 
     private static String tipOf(Row row, String cost) {

@@ -15,49 +15,37 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.Color;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.graphics.Rectangle;
-import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Event;
 import org.pathline.core.Row;
 import org.pathline.core.Table;
 import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Formats;
-import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
-import org.pathline.ui.internal.Surface;
 
 /** Draws the boxes of the view "flame-graph", and moves a selection among them. */
-public final class FlameCanvas extends Surface {
+public final class FlameCanvas extends BoxCanvas {
     private static final int MARGIN = 8;
     private static final int NARROWEST_LABEL = 24;
 
-    private final Consumer<Row> onSelect;
     private final LongConsumer onZoom;
     private final int rowHeight = lineHeight() + 5;
     private Table boxes = Table.EMPTY;
     /** The boxes of each depth, from left to right. */
     private List<List<Row>> levels = List.of();
-    private String message = Messages.get("grid.loading");
     private long zoomedDepth;
     private double largestSelf;
     private boolean isInverted;
     private boolean isSearching;
     /** How far the root has been scrolled out of view. */
     private int scrolled;
-    private Row selected;
     private Row hovered;
 
     FlameCanvas(Composite parent, Consumer<Row> onSelect, LongConsumer onZoom) {
-        super(parent, SWT.V_SCROLL);
-        this.onSelect = onSelect;
+        super(parent, SWT.V_SCROLL, onSelect);
         this.onZoom = onZoom;
-        setLayoutData(new GridData(SWT.FILL, SWT.FILL, true, true));
         addListener(SWT.Resize, event -> scrollTo(scrolled));
         getVerticalBar().addListener(SWT.Selection, event -> scrollTo(fromBar(getVerticalBar().getSelection())));
-        addListener(SWT.MouseDown, event -> {
-            setFocus();
-            boxAt(event).ifPresent(this::choose);
-        });
         addListener(SWT.MouseDoubleClick,
                 event -> onZoom.accept(boxAt(event).map(box -> box.integer("node")).orElse(CallTree.ROOT)));
         addListener(SWT.MouseMove, event -> hover(boxAt(event).orElse(null)));
@@ -67,9 +55,8 @@ public final class FlameCanvas extends Surface {
 
     void show(Table newBoxes, long zoomedNode, boolean inverted, String whenEmpty) {
         boxes = newBoxes;
-        message = whenEmpty;
+        reset(whenEmpty);
         isInverted = inverted;
-        selected = null;
         hovered = null;
         levels = List.copyOf(boxes.stream().sorted(Comparator.comparingDouble(box -> box.real("x")))
                 .collect(Collectors.groupingBy(box -> box.integer("depth"), TreeMap::new, Collectors.toList()))
@@ -83,38 +70,15 @@ public final class FlameCanvas extends Surface {
         isSearching = value;
     }
 
+    @Override
     public Table boxes() {
         return boxes;
     }
 
-    public Optional<Row> selected() {
-        return Optional.ofNullable(selected);
-    }
-
-    /** Null selects nothing. */
-    void select(Row box) {
-        selected = box;
-        if (box != null) {
-            int distance = (int) box.integer("depth") * rowHeight;
-            scrollTo(
-                    Math.max(Math.min(scrolled, distance), distance + rowHeight + 2 * MARGIN - getClientArea().height));
-        }
-        redraw();
-    }
-
-    private void choose(Row box) {
-        select(box);
-        onSelect.accept(box);
-    }
-
-    /** For the workbench's Copy command. */
-    public void copy() {
-        selected().map(Formats::describe).ifPresent(this::copyText);
-    }
-
     @Override
-    public String spoken() {
-        return selected().map(Formats::describe).orElse(boxes.isEmpty() ? message : "");
+    void reveal(Row box) {
+        int distance = (int) box.integer("depth") * rowHeight;
+        scrollTo(Math.max(Math.min(scrolled, distance), distance + rowHeight + 2 * MARGIN - getClientArea().height));
     }
 
     private int overflow() {
@@ -134,6 +98,7 @@ public final class FlameCanvas extends Surface {
         redraw();
     }
 
+    @Override
     public Rectangle boundsOf(Row box) {
         return boundsOf(box, getClientArea());
     }
@@ -147,7 +112,8 @@ public final class FlameCanvas extends Surface {
                 Math.max(1, right - left), rowHeight);
     }
 
-    private Optional<Row> boxAt(Event event) {
+    @Override
+    Optional<Row> boxAt(Event event) {
         Rectangle area = getClientArea();
         return boxes.find(box -> boundsOf(box, area).contains(event.x, event.y));
     }
@@ -164,7 +130,7 @@ public final class FlameCanvas extends Surface {
         if (boxes.isEmpty() || (key.stateMask & SWT.ALT) != 0) {
             return false;
         }
-        Row from = selected == null ? boxes.get(0) : selected;
+        Row from = selected().orElse(boxes.get(0));
         int depth = (int) from.integer("depth");
         switch (key.keyCode) {
             case SWT.ARROW_LEFT, SWT.ARROW_RIGHT -> {
@@ -190,24 +156,18 @@ public final class FlameCanvas extends Surface {
     }
 
     @Override
-    protected void paint(GC gc, Palette palette) {
+    void paintBoxes(GC gc, Palette palette) {
         Rectangle area = getClientArea();
-        Drawing.fill(gc, palette.surface(), area);
-        Drawing.fill(gc, palette.line(), new Rectangle(0, 0, area.width, 1));
-        if (boxes.isEmpty()) {
-            Drawing.message(gc, message, palette.muted(), area);
-        }
         for (List<Row> level : levels) {
             if (boundsOf(level.get(0), area).intersects(area)) {
                 level.forEach(box -> paintBox(gc, palette, box, boundsOf(box, area)));
             }
         }
-        if (selected != null) {
-            Rectangle bounds = boundsOf(selected, area);
+        selected().map(this::boundsOf).ifPresent(bounds -> {
             gc.setForeground(isFocusControl() && !palette.isDark() ? palette.accent() : palette.text());
             gc.setLineWidth(2);
             gc.drawRoundRectangle(bounds.x, bounds.y, bounds.width - 1, bounds.height - 1, 4, 4);
-        }
+        });
     }
 
     private void paintBox(GC gc, Palette palette, Row box, Rectangle bounds) {

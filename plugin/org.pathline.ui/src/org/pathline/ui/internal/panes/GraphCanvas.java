@@ -14,18 +14,17 @@ import org.eclipse.swt.graphics.LineAttributes;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.graphics.Transform;
-import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Event;
 import org.pathline.core.Row;
+import org.pathline.core.Table;
 import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
-import org.pathline.ui.internal.Surface;
 
 /** A window onto a call graph, with zoom, pan and an overview map. */
-public final class GraphCanvas extends Surface {
+public final class GraphCanvas extends BoxCanvas {
     private static final double LARGEST_ZOOM = 2.5;
     private static final double SMALLEST_FIT = 0.6;
     private static final double READABLE_ZOOM = 0.75;
@@ -33,11 +32,8 @@ public final class GraphCanvas extends Surface {
     private static final int MAP_SIZE = 150;
     private static final int PAN_STEP = 60;
 
-    private final Consumer<Row> onSelect;
     private final Runnable onActivate;
     private Graph graph = Graph.EMPTY;
-    private String message = Messages.get("grid.loading");
-    private Row selected;
     private double zoom = 1;
     /** The point of the graph that is in the middle of the window. */
     private double centreX;
@@ -47,10 +43,8 @@ public final class GraphCanvas extends Surface {
     private boolean isInMap;
 
     GraphCanvas(Composite parent, Consumer<Row> onSelect, Runnable onActivate) {
-        super(parent, SWT.NONE);
-        this.onSelect = onSelect;
+        super(parent, SWT.NONE, onSelect);
         this.onActivate = onActivate;
-        setLayoutData(new GridData(SWT.FILL, SWT.FILL, true, true));
         addListener(SWT.MouseDown, this::press);
         addListener(SWT.MouseUp, event -> {
             move(event);
@@ -68,8 +62,7 @@ public final class GraphCanvas extends Surface {
     void show(Graph newGraph, String whenEmpty) {
         boolean isSameLayout = !graph.boxes().isEmpty() && newGraph.extent().equals(graph.extent());
         graph = newGraph;
-        message = whenEmpty;
-        selected = null;
+        reset(whenEmpty);
         if (!isSameLayout) {
             fit();
             if (zoom < SMALLEST_FIT) {
@@ -84,17 +77,12 @@ public final class GraphCanvas extends Surface {
         return graph;
     }
 
-    public Optional<Row> selected() {
-        return Optional.ofNullable(selected);
+    @Override
+    public Table boxes() {
+        return graph.boxes();
     }
 
-    /** Null selects nothing. */
-    void select(Row box) {
-        selected = box;
-        selected().ifPresent(this::reveal);
-        redraw();
-    }
-
+    @Override
     void reveal(Row box) {
         Rectangle bounds = boundsOf(box);
         if (!getClientArea().intersection(bounds).equals(bounds)) {
@@ -105,21 +93,6 @@ public final class GraphCanvas extends Surface {
     private void centre(Row box) {
         Point middle = Geometry.centerPoint(Graph.boundsOf(box));
         moveTo(middle.x, middle.y);
-    }
-
-    private void choose(Row box) {
-        select(box);
-        onSelect.accept(box);
-    }
-
-    /** For the workbench's Copy command. */
-    public void copy() {
-        selected().map(Formats::describe).ifPresent(this::copyText);
-    }
-
-    @Override
-    public String spoken() {
-        return selected().map(Formats::describe).orElse(graph.boxes().isEmpty() ? message : "");
     }
 
     private double fittingZoom() {
@@ -169,7 +142,7 @@ public final class GraphCanvas extends Surface {
                 (int) (area.width / zoom), (int) (area.height / zoom));
     }
 
-    /** In the window's coordinates. */
+    @Override
     public Rectangle boundsOf(Row box) {
         return project(Graph.boundsOf(box), viewport(), zoom, 0, 0);
     }
@@ -192,7 +165,8 @@ public final class GraphCanvas extends Surface {
                 : new Rectangle(area.width - width - 12, area.height - height - 12, width, height);
     }
 
-    private Optional<Row> boxAt(Event event) {
+    @Override
+    Optional<Row> boxAt(Event event) {
         Rectangle viewport = viewport();
         Point point = new Point(viewport.x + (int) (event.x / zoom), viewport.y + (int) (event.y / zoom));
         return mapBounds().contains(event.x, event.y) ? Optional.empty()
@@ -200,13 +174,6 @@ public final class GraphCanvas extends Surface {
     }
 
     private void press(Event event) {
-        setFocus();
-        // The view must not jump under the mouse, so the box is not revealed.
-        boxAt(event).ifPresent(box -> {
-            selected = box;
-            onSelect.accept(box);
-            redraw();
-        });
         if (event.button == 1) {
             grabbed = new Point(event.x, event.y);
             isInMap = mapBounds().contains(grabbed);
@@ -256,6 +223,7 @@ public final class GraphCanvas extends Surface {
 
     /** The closest box in a direction from the selected one. Sideways, it stays in the layer. */
     private Optional<Row> nearest(int x, int y) {
+        Row selected = selected().orElse(null);
         if (selected == null) {
             return graph.boxes().stream().findFirst();
         }
@@ -268,23 +236,16 @@ public final class GraphCanvas extends Surface {
     }
 
     @Override
-    protected void paint(GC gc, Palette palette) {
-        Rectangle area = getClientArea();
-        Drawing.fill(gc, palette.surface(), area);
-        if (graph.boxes().isEmpty()) {
-            Drawing.message(gc, message, palette.muted(), area);
-        } else {
-            Rectangle viewport = viewport();
-            Transform transform = new Transform(getDisplay());
-            transform.scale((float) zoom, (float) zoom);
-            transform.translate(-viewport.x, -viewport.y);
-            gc.setTransform(transform);
-            new GraphPainter(gc, palette, graph, zoom, selected).paint(viewport);
-            gc.setTransform(null);
-            transform.dispose();
-            paintMap(gc, palette);
-        }
-        Drawing.fill(gc, palette.line(), new Rectangle(0, 0, area.width, 1));
+    void paintBoxes(GC gc, Palette palette) {
+        Rectangle viewport = viewport();
+        Transform transform = new Transform(getDisplay());
+        transform.scale((float) zoom, (float) zoom);
+        transform.translate(-viewport.x, -viewport.y);
+        gc.setTransform(transform);
+        new GraphPainter(gc, palette, graph, zoom, selected().orElse(null)).paint(viewport);
+        gc.setTransform(null);
+        transform.dispose();
+        paintMap(gc, palette);
     }
 
     private void paintMap(GC gc, Palette palette) {
@@ -295,7 +256,7 @@ public final class GraphCanvas extends Surface {
         UnaryOperator<Rectangle> shrink = shape -> project(shape, graph.extent(), mapScale(), map.x, map.y);
         Drawing.fill(gc, palette.band(), map);
         for (Row box : graph.boxes()) {
-            Color color = box.equals(selected) ? palette.accent()
+            Color color = selected().equals(Optional.of(box)) ? palette.accent()
                     : graph.isMatch(box) ? palette.match()
                             : Palette.blend(GraphPainter.faceOf(box, palette), palette.text(), 0.2);
             Drawing.fill(gc, color, shrink.apply(Graph.boundsOf(box)));

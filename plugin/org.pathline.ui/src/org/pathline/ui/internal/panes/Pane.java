@@ -17,6 +17,7 @@ import org.pathline.core.Row;
 import org.pathline.core.Table;
 import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.grid.Column;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.report.FunctionRef;
@@ -194,6 +195,7 @@ public abstract class Pane extends Composite {
     protected static SashForm split(Composite parent, int orientation) {
         SashForm form = new SashForm(parent, orientation | SWT.SMOOTH);
         form.setSashWidth(4);
+        Palette.paintWith(Palette::line, form);
         form.setLayoutData(new GridData(SWT.FILL, SWT.FILL, true, true));
         return form;
     }
