@@ -60,10 +60,15 @@ static const struct pl_listed_view VIEWS[] = {
     {"readings", PL_VIEW_READINGS, PL_VIEW_IS_RANKING, {0}},
     {"series", PL_VIEW_SERIES, 0, {.columns = "series unit class has_cores has_threads title"}},
     {"timeline", PL_VIEW_TIMELINE, 0,
-     {"time counter cpu tid value mean minimum maximum total known_percent", .section = "series"}},
+     {"time cpu value mean minimum maximum total known_percent unit", .section = "series"}},
     {"expression", PL_VIEW_EXPRESSION, 0, {"is_valid start length series", .notes = "mistake"}},
     {"snippets", PL_VIEW_SNIPPETS, 0, {"is_available unit title", .notes = "expression missing"}},
     {"correlation", PL_VIEW_CORRELATION, 0, {0}},
+    {"thread-states", PL_VIEW_THREAD_STATES, 0,
+     {"time state running_percent waiting_percent blocked_percent cpu tid thread",
+      .section = "process"}},
+    {"thread-times", PL_VIEW_THREAD_TIMES, PL_VIEW_IS_RANKING,
+     {.columns = "running waiting blocked last_state since pid process tid thread"}},
 };
 /* clang-format on */
 

@@ -31,6 +31,8 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_EXPRESSION] = pl_view_expression,
     [PL_VIEW_SNIPPETS] = pl_view_snippets,
     [PL_VIEW_CORRELATION] = pl_view_correlation,
+    [PL_VIEW_THREAD_STATES] = pl_view_thread_states,
+    [PL_VIEW_THREAD_TIMES] = pl_view_thread_times,
 };
 
 struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,

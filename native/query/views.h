@@ -35,5 +35,7 @@ pl_view_function pl_view_series;
 pl_view_function pl_view_expression;
 pl_view_function pl_view_snippets;
 pl_view_function pl_view_correlation;
+pl_view_function pl_view_thread_states;
+pl_view_function pl_view_thread_times;
 
 #endif

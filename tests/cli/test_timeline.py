@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import statistics
 from types import SimpleNamespace
 
@@ -16,17 +17,26 @@ def shifts(tmp_path_factory):
     return program
 
 
+def stolen_seconds():
+    with open("/proc/stat") as file:
+        lines = [line.split() for line in file if line.startswith("cpu")]
+    return {words[0]: int(words[8]) / os.sysconf("SC_CLK_TCK") for words in lines}
+
+
 @pytest.fixture(scope="module")
 def work(shifts):
     """The report, and each thread's tid and seconds on a core by the kernel's clock."""
     capture, report = shifts.parent / "work.plc", shifts.parent / "work.plr"
     events = ["-e", "task-clock", "-e", "page-faults", "-e", "memory.used"]
+    before = stolen_seconds()
     done = pathline("record", "-o", capture, "--call-graph", "fp", *events, shifts, "work")
+    stolen = {core: seconds - before[core] for core, seconds in stolen_seconds().items()}
     pathline("analyze", capture, "-o", report)
     lines = [line.split() for line in done.stdout.splitlines()]
     assert len(lines) == 4
     return SimpleNamespace(
         report=report,
+        stolen=stolen,
         tids={name: int(tid) for name, tid, _ in lines},
         seconds={name: int(ran_ns) / 1e9 for name, _, ran_ns in lines},
     )
@@ -90,4 +100,30 @@ def test_csv_and_table_show_the_same_bins(work):
     found = list(csv.DictReader(io.StringIO(pathline(*words, "--format", "csv").stdout)))
     expected = bins(work, "activity", "--bins", 5)
     assert [float(row["value"]) for row in found] == [row["value"] for row in expected]
-    assert "activity:" in pathline(*words).stdout
+    table = pathline(*words).stdout
+    assert "activity:" in table
+    assert "Maximum" in table
+
+
+def test_busy_time_agrees_with_the_kernels_accounting(work):
+    found = {row["thread"]: row for row in rows(work.report, "thread-times")}
+    # What a hypervisor took meanwhile is time on the core, but not the thread's CPU time.
+    stolen = work.stolen[f"cpu{found['steady']['cpu']}"]
+    for name, seconds in work.seconds.items():
+        assert 0.98 * seconds < found[name]["running"] < 1.02 * seconds + stolen, name
+        states = rows(work.report, "thread-states", "--tid", work.tids[name])
+        ran = sum(row["running_percent"] / 100 * row["duration"] for row in states)
+        assert ran == pytest.approx(found[name]["running"], rel=1e-4)
+        assert {row["cpu"] for row in states} <= {None, found["steady"]["cpu"]}
+    assert found["dozer"]["blocked"] >= 0.59
+    assert found["steady"]["waiting"] > 0.2
+
+
+def test_a_deadlock_is_two_threads_blocked_for_good(shifts, tmp_path):
+    capture = tmp_path / "deadlock.plc"
+    pathline("record", "-o", capture, "--call-graph", "fp", shifts, "deadlock")
+    main = rows(capture, "thread-states", "--bins", 1000, "--filter", "shifts")[:1000]
+    busy = [row["time"] for row in main if row["state"] == "running"]
+    found = rows(capture, "thread-times", "--to", f"{busy[-50]:.6f}", "--filter", "stuck")
+    assert [row["last_state"] for row in found] == ["blocked", "blocked"]
+    assert all(row["since"] < busy[-50] - 0.1 for row in found)

@@ -192,6 +192,92 @@ static void activity_and_contention_follow_the_switches(void **state)
     assert_cells(sketch, "cpu value", "- 50 | - 0");
 }
 
+static void threads_run_wait_and_block(void **state)
+{
+    struct sketch *sketch = *state;
+    add_schedule(sketch);
+    sketch_switch(sketch, 35, 1, 0, PL_SWITCH_IN);
+    sketch_switch(sketch, 38, 1, 0, PL_SWITCH_EXIT);
+    sketch_query(sketch, PL_VIEW_THREAD_STATES, .bins = 4,
+                 .selection = SELECT(.pids = IDS(10), .pid_count = 1));
+    assert_cells(sketch, "tid state running_percent cpu",
+                 "10 running 100 0 | 10 running 100 0 | 10 waiting 0 - | 10 running 50 0 | "
+                 "11 absent 0 - | 11 running 100 1 | 11 blocked 0 - | 11 blocked 30 0");
+    sketch_query(sketch, PL_VIEW_THREAD_STATES, .bins = 2, .flags = PL_QUERY_MERGE_THREADS);
+    assert_cells(sketch, "pid state running_percent",
+                 "10 running 150 | 10 running 40 | 20 absent 0 | 20 running 50");
+    sketch_query(sketch, PL_VIEW_THREAD_TIMES);
+    assert_cells(sketch, "tid running waiting blocked cpu last_state since",
+                 "10 0.025 0.01 0.005 0 blocked 0.035 | 11 0.013 0 0.015 1 absent - | "
+                 "20 0.01 0 0.01 0 blocked 0.03");
+    sketch_query(sketch, PL_VIEW_THREAD_TIMES, .filter = "main",
+                 .selection = SELECT(.from_ns = MS(15), .to_ns = MS(25)));
+    assert_cells(sketch, "running waiting last_state since", "0.005 0.005 waiting 0.02");
+    sketch_query(sketch, PL_VIEW_THREAD_TIMES, .flags = PL_QUERY_MERGE_THREADS,
+                 .selection = SELECT(.tids = IDS(11), .tid_count = 1));
+    assert_cells(sketch, "pid tid running", "10 - 0.013");
+}
+
+static void samples_stand_in_for_missing_switches(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch->time_ns = MS(2);
+    sketch_add(sketch, "main", 5);
+    sketch_switch(sketch, 10, 0, 0, PL_SWITCH_OUT_BLOCKED);
+    sketch_switch(sketch, 10, 1, 1, PL_SWITCH_IN);
+    sketch->time_ns = MS(11);
+    sketch_add(sketch, "main", 5, .thread = 1, .cpu = 1);
+    sketch_add(sketch, "main", 4, .thread = 2);
+    sketch->time_ns = MS(40);
+    sketch_query(sketch, PL_VIEW_THREAD_TIMES);
+    assert_cells(sketch, "tid running", "10 0.008 | 11 0.005 | 20 0.003");
+}
+
+static void states_need_switches(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch_add(sketch, "main", 5);
+    assert_fails(sketch_try(sketch, (struct pl_query){.view = PL_VIEW_THREAD_TIMES}),
+                 PL_ERROR_NOT_FOUND, "no context switches");
+}
+
+/* 2,000 threads take turns of 10 us on 64 cores, which is more than a sheet holds. */
+static void a_crowd_of_threads_keeps_its_times(void **state)
+{
+    enum {
+        THREADS = 2000,
+        CORES = 64,
+        TURNS = 6000
+    };
+    struct sketch *sketch = *state;
+    sketch->model.info.cpu_count = CORES;
+    sketch->model.threads.count = 0;
+    for (uint32_t index = 0; index < THREADS; index++)
+        assert_true(pl_vector_push(&sketch->model.threads,
+                                   (struct pl_report_thread){"worker", 0, 100 + index}));
+    for (uint32_t slot = 0; slot < TURNS * CORES; slot += CORES) {
+        double ms = 0.01 * slot / CORES;
+        for (uint32_t core = 0; core < CORES; core++)
+            sketch_switch(sketch, ms, (slot + core) % THREADS, core, PL_SWITCH_IN);
+        for (uint32_t core = 0; core < CORES; core++)
+            sketch_switch(sketch, ms + 0.01, (slot + core) % THREADS, core, PL_SWITCH_OUT_BLOCKED);
+    }
+    sketch->time_ns = MS(0.01 * TURNS + 1);
+    const struct pl_table *table = sketch_query(sketch, PL_VIEW_THREAD_TIMES);
+    assert_int_equal(pl_table_row_count(table), THREADS);
+    assert_true(cell_real(table, 0, "blur") > 0);
+    for (uint32_t row = 0; row < THREADS; row++)
+        assert_near(cell_real(table, row, "running"), 1e-5 * TURNS * CORES / THREADS, 1e-9);
+    table = sketch_query(sketch, PL_VIEW_THREAD_STATES, .bins = TURNS,
+                         .selection =
+                             SELECT(.tids = IDS(100), .tid_count = 1, .to_ns = MS(0.01 * TURNS)));
+    for (uint32_t turn = 0; turn < TURNS; turn++) {
+        uint32_t core = (THREADS - turn * CORES % THREADS) % THREADS;
+        assert_int_equal(cell_integer(table, turn, "cpu"),
+                         core < CORES ? (int64_t)core : PL_NO_VALUE);
+    }
+}
+
 static void a_selection_stands_against_the_total(void **state)
 {
     struct sketch *sketch = *state;
@@ -241,6 +327,8 @@ static void a_lost_switch_is_a_gap_until_the_next(void **state)
     assert_cells(sketch, "value", "50 | - | - | 0");
     sketch_query(sketch, PL_VIEW_TIMELINE, SERIES("activity"), .bins = 1);
     assert_cells(sketch, "value known_percent", "25 50");
+    sketch_query(sketch, PL_VIEW_THREAD_STATES, .bins = 4, .filter = "main");
+    assert_cells(sketch, "state running_percent", "running 100 | unknown - | unknown - | absent 0");
 }
 
 static void a_level_that_falls_silent_is_a_gap(void **state)
@@ -285,6 +373,10 @@ int main(void)
         sketch_test(any_bin_has_the_extremes_of_its_readings),
         sketch_test(merged_sheets_keep_sums_and_spikes),
         sketch_test(activity_and_contention_follow_the_switches),
+        sketch_test(threads_run_wait_and_block),
+        sketch_test(samples_stand_in_for_missing_switches),
+        sketch_test(states_need_switches),
+        sketch_test(a_crowd_of_threads_keeps_its_times),
         sketch_test(a_selection_stands_against_the_total),
         sketch_test(lost_samples_are_a_gap),
         sketch_test(a_lost_switch_is_a_gap_until_the_next),

@@ -21,7 +21,7 @@ static const struct pl_option OPTIONS[] = {
     {"view", 0, "VIEW",
      "functions (default), summary, call-paths, lines, source, instructions, callers, callees, "
      "call-graph, flame-graph, stack, thread-stacks, threads, images, warnings, series, "
-     "timeline and more"},
+     "timeline, thread-times and more"},
     {"function", 0, "NAME", "the function that the view is about; part of its name will do"},
     {"file", 0, "FILE", "the source file that the view is about"},
     {"filter", 0, "TEXT", "only the rows, or the call paths, with this in a name"},
@@ -29,7 +29,8 @@ static const struct pl_option OPTIONS[] = {
     {"limit", 0, "N", "at most this many rows, or boxes of the call graph; 0 for all"},
     {"all-sources", 0, NULL, "add a column for each other data source"},
     {"bottom-up", 0, NULL, "turn a tree over, so that it leads from functions to their callers"},
-    {"merge-threads", 0, NULL, "leave processes and threads out of a tree"},
+    {"merge-threads", 0, NULL,
+     "leave processes and threads out of a tree; sum thread states by process"},
     {"hottest-path", 0, NULL, "only the costliest path, or that to --function"},
     {"node", 0, "ID", "only this node of a tree; with the functions view, its flat profile"},
     {"depth", 0, "N", "at most this many levels of a tree, or calls around --function"},
@@ -136,6 +137,9 @@ static struct pl_error *parse_options(struct run *run)
 {
     const struct pl_arguments *arguments = run->arguments;
     PL_TRY(pl_view_named(pl_option_text(arguments, "view"), &run->view));
+    if (run->view->view == PL_VIEW_TIMELINE && !pl_option_given(arguments, "series") &&
+        !pl_option_given(arguments, "bins") && !pl_option_given(arguments, "by-core"))
+        PL_TRY(pl_view_named("readings", &run->view));
     PL_TRY(pl_output_parse(arguments, &run->output));
     PL_TRY(pl_selection_parse(arguments, &run->selection));
     run->query = (struct pl_query){

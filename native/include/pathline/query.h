@@ -51,12 +51,14 @@ enum pl_view {
     PL_VIEW_FILES = 20,       /* source files, and where they are now */
     PL_VIEW_TRUNCATIONS = 21, /* why stacks end early */
     PL_VIEW_COUNTERS = 22,
-    PL_VIEW_TIMELINE = 23,    /* the bins of `series` */
-    PL_VIEW_READINGS = 24,    /* the counters, as they were recorded */
-    PL_VIEW_SERIES = 25,      /* what can be charted */
-    PL_VIEW_EXPRESSION = 26,  /* checks each of `series` */
-    PL_VIEW_SNIPPETS = 27,    /* ready-made expressions */
-    PL_VIEW_CORRELATION = 28, /* of two `series` */
+    PL_VIEW_TIMELINE = 23,      /* the bins of `series` */
+    PL_VIEW_READINGS = 24,      /* the counters, as they were recorded */
+    PL_VIEW_SERIES = 25,        /* what can be charted */
+    PL_VIEW_EXPRESSION = 26,    /* checks each of `series` */
+    PL_VIEW_SNIPPETS = 27,      /* ready-made expressions */
+    PL_VIEW_CORRELATION = 28,   /* of two `series` */
+    PL_VIEW_THREAD_STATES = 29, /* the bins of the heat map and the core map */
+    PL_VIEW_THREAD_TIMES = 30,  /* how long each thread ran, waited and was blocked */
 };
 
 enum pl_query_flag {

@@ -58,13 +58,6 @@ static void schedule_deinit(struct schedule *schedule)
     pl_vector_deinit(&schedule->losses.list);
 }
 
-/* The idle task is none, nor is a thread that has given up its number on its way out. */
-static bool is_real(const struct schedule *schedule, uint32_t thread)
-{
-    uint32_t tid = schedule->model->threads.items[thread].tid;
-    return tid != 0 && tid != PL_NONE;
-}
-
 /* Adds the thread to the lane of its state, or with a `sign` of -1 takes it out. */
 static struct pl_error *count(struct schedule *schedule, uint32_t id, uint64_t time_ns, int sign)
 {
@@ -136,12 +129,14 @@ static struct pl_error *take_switch(struct schedule *schedule, uint64_t time_ns,
     struct thread *thread = &schedule->threads[id];
     PL_TRY(catch_up(schedule, time_ns));
     /* If a switch was among the lost records, the core has been unknown ever since. */
-    uint32_t expected = kind != PL_SWITCH_IN && is_real(schedule, id) ? id : PL_NONE;
+    uint32_t expected =
+        kind != PL_SWITCH_IN && pl_thread_is_real(&schedule->model->threads.items[id]) ? id
+                                                                                       : PL_NONE;
     if (core->is_in_doubt && core->thread != expected && core_id != PL_UNKNOWN_CORE)
         PL_TRY(pl_feed_gap(schedule->feed, core_id, (struct pl_span){core->doubt_ns, time_ns}));
     core->is_in_doubt = false;
     PL_TRY(vacate(schedule, core_id, id, time_ns));
-    if (!is_real(schedule, id))
+    if (!pl_thread_is_real(&schedule->model->threads.items[id]))
         return NULL;
     thread->has_exited |= kind == PL_SWITCH_EXIT;
     enum state state = thread->has_exited ? ABSENT : BLOCKED;
@@ -204,7 +199,7 @@ static struct pl_error *imply_switches(struct schedule *schedule)
     }
     for (uint32_t id = 0; id < model->threads.count; id++) {
         const struct thread *thread = &schedule->threads[id];
-        if (!is_real(schedule, id))
+        if (!pl_thread_is_real(&schedule->model->threads.items[id]))
             continue;
         if (thread->has_samples &&
             (!thread->has_switches || thread->first_sample_ns < thread->first_switch_ns))

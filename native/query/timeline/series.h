@@ -48,6 +48,12 @@ static inline bool pl_series_is_amount(const struct pl_series *series)
 /* Whether a selection of threads gets a part of it by their busy time. */
 bool pl_series_is_apportioned(const struct pl_catalogue *catalogue, const struct pl_series *series);
 
+/* The idle task is not, nor is a thread that has given up its number on its way out. */
+static inline bool pl_thread_is_real(const struct pl_report_thread *thread)
+{
+    return thread->tid != 0 && thread->tid != PL_NONE;
+}
+
 static inline uint64_t pl_duration_ns(const struct pl_model *model)
 {
     return model->info.end_ns - PL_MIN(model->info.start_ns, model->info.end_ns);

@@ -35,6 +35,11 @@ static uint32_t knot_at(const struct pl_lane *lane, uint64_t time_ns)
     return bounds[0] + (uint32_t)reached - 1;
 }
 
+const struct pl_knot *pl_lane_knot(const struct pl_lane *lane, uint64_t time_ns)
+{
+    return &lane->knots[knot_at(lane, time_ns)];
+}
+
 void pl_lane_prefetch(const struct pl_lane *lane, struct pl_span bin)
 {
     if (!lane)

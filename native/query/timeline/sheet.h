@@ -92,6 +92,8 @@ struct pl_sheet {
 size_t pl_sheet_lanes_below(const struct pl_sheet *sheet, uint64_t key);
 /* Null if nothing happened in it. */
 const struct pl_lane *pl_sheet_lane(const struct pl_sheet *sheet, uint64_t key);
+/* The knot whose rate holds at a time in the window. */
+const struct pl_knot *pl_lane_knot(const struct pl_lane *lane, uint64_t time_ns);
 
 struct pl_measure {
     double amount; /* outside the gaps */

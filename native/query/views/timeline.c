@@ -105,8 +105,6 @@ struct pl_error *pl_view_timeline(struct pl_request *request, struct pl_table **
         {"blur", PL_FORMAT_SECONDS},
     };
     const struct pl_query *query = &request->query;
-    if (!query->series_count && !query->bins && !pl_request_has(request, PL_QUERY_BY_CORE))
-        return pl_view_readings(request, result);
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
     struct timeline timeline = {.table = table};
