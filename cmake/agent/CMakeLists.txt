@@ -10,7 +10,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(parts STATIC ${sources})
 target_include_directories(parts PUBLIC ${native} ${native}/include)
 target_include_directories(parts SYSTEM PUBLIC ${LIBRARIES}/usr/include)
-target_compile_options(parts PUBLIC -ffunction-sections -fdata-sections)
+target_compile_options(parts PUBLIC -ffunction-sections -fdata-sections -funwind-tables)
 
 add_executable(agent ${native}/agent/main.c)
 target_link_directories(agent PRIVATE ${LIBRARIES}/usr/lib/${TRIPLET})

@@ -1,7 +1,6 @@
 pathline_module(agent pl_wire)
 # It must stay under 1.5 MB, most of which is zstd and the C library.
-target_compile_options(pl_agent PRIVATE -ffunction-sections -fdata-sections
-                                        -fno-asynchronous-unwind-tables)
+target_compile_options(pl_agent PRIVATE -ffunction-sections -fdata-sections)
 
 # One static file, so that it runs on whatever it is copied to.
 add_executable(pathline-agent main.c)

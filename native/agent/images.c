@@ -170,6 +170,9 @@ static struct pl_error *find(struct pl_mapped_images *images, uint32_t pid, uint
             pl_read_build_id(found.fd, &found.build_id) ? PL_MAPPED_WAITING : PL_MAPPED_NOT_ELF;
         if (is_mapped_file(place, path, &found, mapping)) {
             *image = found;
+            /* Two builds can have one path and one inode, so the capture gets a number for each. */
+            image->inode = pl_hash_bytes(&found.info.size, sizeof found.info.size) ^
+                           pl_hash_u64(found.info.modified_ns) ^ found.info.inode;
             return hold(images, image, path);
         }
         close(found.fd);
@@ -195,6 +198,7 @@ static void make_key(uint32_t pid, uint64_t device, struct pl_mapping_event *map
     pl_buffer_put_u64(key, device);
     pl_buffer_put_u64(key, mapping->inode);
     pl_buffer_put_u64(key, now.inode == mapping->inode ? now.modified_ns : 0);
+    pl_buffer_put_u64(key, now.inode == mapping->inode ? now.size : 0);
     pl_buffer_put_string(key, mapping->path);
 }
 
@@ -221,6 +225,7 @@ struct pl_error *pl_mapped_images_identify(struct pl_mapped_images *images, uint
         PL_TRY(find(images, pid, parent_pid, mapping, known));
     if (!mapping->build_id.size)
         mapping->build_id = known->build_id;
+    mapping->inode = known->inode;
     *image = index;
     return NULL;
 }

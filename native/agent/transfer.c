@@ -142,7 +142,10 @@ static void send_piece(struct pl_transfers *transfers, const struct pl_transfer 
     if (transfer->line_ending)
         filter_lines(transfers, transfer->line_ending);
     struct pl_piece piece = {transfer->copy, transfers->sent_bytes, is_last,
-                             pl_buffer_bytes(&transfers->piece)};
+                             .data = pl_buffer_bytes(&transfers->piece)};
+    /* Sources are compared with this time, so it is only of use from the host's own clock. */
+    if (!link->store && !(link->flags & PL_REQUEST_REMOTE))
+        piece.modified_ns = transfer->info.modified_ns;
     if (transfer->role == PL_ROLE_KALLSYMS) {
         pl_packer_put_frame(&transfers->frame_packer, piece.data, &packed);
         piece.data = pl_buffer_bytes(&packed);

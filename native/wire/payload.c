@@ -61,7 +61,7 @@ static const struct field FILE_NOTE[] = {
 static const struct field ANSWER[] = {FIELD(pl_answer, copy), FIELD(pl_answer, is_wanted), {0}};
 static const struct field PIECE[] = {
     FIELD(pl_piece, copy), FIELD(pl_piece, offset), FIELD(pl_piece, is_last),
-    FIELD(pl_piece, data), {0}};
+    FIELD(pl_piece, data), FIELD(pl_piece, modified_ns), {0}};
 static const struct field MODULE[] = {
     FIELD(pl_module_note, name), FIELD(pl_module_note, runtime_addr), FIELD(pl_module_note, size),
     FIELD(pl_module_note, since_ns), FIELD(pl_module_note, build_id),

@@ -132,6 +132,7 @@ struct pl_piece {
     uint64_t offset;
     uint64_t is_last;
     struct pl_bytes data;
+    uint64_t modified_ns; /* for the copy, since 1970; 0 leaves it the time of its arrival */
 };
 
 struct pl_module_note {

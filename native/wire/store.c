@@ -105,6 +105,10 @@ struct pl_error *pl_store_add_piece(struct pl_store *store, const struct pl_piec
     store->draft_size += piece->data.size;
     if (!piece->is_last)
         return NULL;
+    struct timespec modified = {(time_t)(piece->modified_ns / PL_NS_PER_SECOND),
+                                (long)(piece->modified_ns % PL_NS_PER_SECOND)};
+    if (piece->modified_ns)
+        futimens(store->draft_fd, (struct timespec[]){modified, modified});
     pl_file_close(&store->draft_fd);
     return pl_file_rename(store->draft_path, path);
 }

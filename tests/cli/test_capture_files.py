@@ -56,6 +56,18 @@ def test_program_that_was_replaced_while_it_ran(tmp_path, build_id):
     assert self_counts(tmp_path / "run.plc").most_common(1)[0][0] == "hot"
 
 
+def test_two_builds_without_a_build_id_on_one_inode(tmp_path):
+    build_errand(tmp_path / "first", "-Wl,--build-id=none")
+    build_errand(tmp_path / "second", "-Wl,--build-id=none", "-DHOT=rebuilt")
+    script = "cp first app; ./app burn 600; cp second app; ./app burn 600"
+    errors = record("my run.plc", "--no-kernel", "sh", "-c", script, cwd=tmp_path)
+    assert "pathline report 'my run.plc'" in errors
+    counts = self_counts(tmp_path / "my run.plc")
+    assert min(counts["hot"], counts["rebuilt"]) > 300
+    times = [path.stat().st_mtime_ns for path in (tmp_path / "my run.plc/files").iterdir()]
+    assert (tmp_path / "app").stat().st_mtime_ns in times
+
+
 @needs_root
 def test_program_in_a_chroot_with_a_namesake_outside(tmp_path):
     inside = tmp_path / "root" / tmp_path.relative_to("/")

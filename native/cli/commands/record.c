@@ -91,10 +91,13 @@ static void print_nothing(const struct pl_task_event *event)
 static struct pl_error *print_outcome(const char *output)
 {
     struct pl_capture_summary summary = pl_capture_summarize(output);
+    const char *quote = strpbrk(output, " \t\"$&()*;<>?[\\`|") ? "'" : "";
+    if (strchr(output, '\''))
+        quote = "\"";
     PL_AUTO_FREE char *text = pl_format(
-        "%" PRIu64 " samples in %.2f s, %" PRIu64 " lost; see them with `pathline report %s`",
+        "%" PRIu64 " samples in %.2f s, %" PRIu64 " lost; see them with `pathline report %s%s%s`",
         summary.end.samples, (double)summary.end.elapsed_ns / PL_NS_PER_SECOND, summary.end.lost,
-        output);
+        quote, output, quote);
     PL_TRY_ALLOC(text);
     pl_console_message("recorded", text, NULL);
     return NULL;
