@@ -6,4 +6,5 @@ install_packages cross-armhf
 [ "$host" = arm64 ] || install_packages cross-arm64 test-i386
 [ "$host" = amd64 ] || install_packages cross-amd64
 build_native
-"$PYTHON" -m pytest --quiet --junit-xml="$RESULTS/pytest.xml" tests/cli "$@"
+"$PYTHON" -m pytest --quiet --numprocesses "$(nproc)" --dist loadfile \
+    --junit-xml="$RESULTS/pytest.xml" tests/cli "$@"
