@@ -24,22 +24,26 @@ bool pl_is_mangled(const char *symbol)
 
 const char *pl_demangle(struct pl_arena *arena, const char *symbol)
 {
-    if (!pl_is_mangled(symbol))
-        return pl_arena_string(arena, symbol);
-    const char *suffix = symbol + strcspn(symbol, "@");
-    PL_AUTO_FREE char *mangled = strndup(symbol, (size_t)(suffix - symbol));
+    /* A version shows only in a debug file's symbols, and would give one function two names. */
+    const char *at = strchr(symbol, '@');
+    bool is_stub = pl_ends_with(symbol, "@plt");
+    bool has_suffix = at && at > symbol && (is_stub || !strchr(symbol, ' '));
+    PL_AUTO_FREE char *bare = strndup(symbol, has_suffix ? (size_t)(at - symbol) : strlen(symbol));
     PL_AUTO_BUFFER struct pl_buffer name = {0};
-    if (!mangled)
+    if (!bare)
         return NULL;
     /* Rust goes first, because its older names are valid C++ names too. */
-    if (!rust_demangle_callback(mangled, DMGL_NO_OPTS, append, &name)) {
+    bool is_demangled =
+        pl_is_mangled(bare) && rust_demangle_callback(bare, DMGL_NO_OPTS, append, &name);
+    if (!is_demangled && pl_is_mangled(bare)) {
         name.size = 0;
-        if (!cplus_demangle_v3_callback(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, append,
-                                        &name))
-            return pl_arena_string(arena, symbol);
+        is_demangled = cplus_demangle_v3_callback(bare, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP,
+                                                  append, &name);
     }
-    pl_buffer_put(&name, suffix, strlen(suffix));
-    return name.failed ? NULL : pl_arena_copy(arena, name.data, name.size);
+    if (name.failed)
+        return NULL;
+    return pl_arena_format(arena, "%s%s", is_demangled ? pl_buffer_text(&name) : bare,
+                           is_stub ? "@plt" : "");
 }
 
 static bool starts_clone_suffix(const char *text)
@@ -58,8 +62,7 @@ static bool starts_clone_suffix(const char *text)
 
 const char *pl_demangle_function(struct pl_arena *arena, const char *symbol)
 {
-    const char *end =
-        symbol + (pl_ends_with(symbol, "@plt") ? strlen(symbol) : strcspn(symbol, "@"));
+    const char *end = symbol + strlen(symbol);
     for (const char *dot = strchr(symbol, '.'); dot && dot < end; dot = strchr(dot + 1, '.')) {
         if (dot > symbol && starts_clone_suffix(dot + 1))
             end = dot;

@@ -6,10 +6,10 @@
 
 bool pl_is_mangled(const char *symbol);
 
-/* Demangles C++ and Rust, and copies any other name. Null when memory runs out. */
+/* Demangles C++ and Rust, and drops a symbol version. Null when memory runs out. */
 const char *pl_demangle(struct pl_arena *arena, const char *symbol);
 
-/* Like it, but without a version or what the compiler appends to the parts and clones of a
+/* Like it, but without what the compiler appends to the parts and clones of a
  * function: ".cold", ".constprop.0", ".lto_priv.0" and so on. */
 const char *pl_demangle_function(struct pl_arena *arena, const char *symbol);
 

@@ -84,15 +84,6 @@ def test_simpleperf_names_every_frame_as_its_own_tool_does():
 def test_arm_self_counts_equal_the_guests_perf(name):
     recording, *options = arm(name)
     expected = programs.perf_self_counts((recording.parent / "report-flat.txt").read_text())
-    if name == "armhf-exidx":
-        # The guest had no debug files, with which some functions of libc have better names.
-        options = [
-            "--image",
-            recording.parent / "sysroot/lib",
-            "--image",
-            recording.parent / "sysroot/opt",
-            *options[2:],
-        ]
     ours = programs.self_counts(recording, *options, "--no-inline")
     assert len(expected) > 5
     assert {function: ours.get(function) for function in expected} == expected

@@ -90,6 +90,7 @@ def perf_self_counts(report_text):
     counts = {}
     for count, name in re.findall(r"^ *[\d.]+% +(\d+) .*\[[.k]\] (.*?) *$", report_text, re.M):
         if not re.fullmatch(r"0x[0-9a-f]+|0+", name):
+            name = re.sub(r"@+GLIBC_.*", "", name)
             counts[name] = counts.get(name, 0) + int(count)
     return counts
 
