@@ -26,7 +26,7 @@ const char *pl_demangle(struct pl_arena *arena, const char *symbol)
 {
     /* A version shows only in a debug file's symbols, and would give one function two names. */
     const char *at = strchr(symbol, '@');
-    bool is_stub = pl_ends_with(symbol, "@plt");
+    bool is_stub = at != symbol && pl_ends_with(symbol, "@plt");
     bool has_suffix = at && at > symbol && (is_stub || !strchr(symbol, ' '));
     PL_AUTO_FREE char *bare = strndup(symbol, has_suffix ? (size_t)(at - symbol) : strlen(symbol));
     PL_AUTO_BUFFER struct pl_buffer name = {0};
