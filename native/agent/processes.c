@@ -47,9 +47,10 @@ static struct pl_live_process *find_or_add(struct pl_live_processes *processes, 
     if (index != PL_NONE)
         return &processes->processes.items[index];
     index = (uint32_t)processes->processes.count;
-    if (!pl_vector_push(&processes->processes, (struct pl_live_process){.pid = pid}) ||
+    if (!pl_vector_resize(&processes->processes, (size_t)index + 1) ||
         !pl_map_put(&processes->by_pid, pid, index))
         return NULL;
+    processes->processes.items[index].pid = pid;
     return &processes->processes.items[index];
 }
 
