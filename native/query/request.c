@@ -43,7 +43,8 @@ static struct pl_error *choose_source(const struct pl_model *model, const char *
 static struct pl_error *check_options(const struct pl_request *request)
 {
     const uint32_t known_flags = PL_QUERY_NO_INLINE | PL_QUERY_BOTTOM_UP | PL_QUERY_MERGE_THREADS |
-                                 PL_QUERY_HOTTEST_PATH | PL_QUERY_ALL_SOURCES | PL_QUERY_BY_CORE;
+                                 PL_QUERY_HOTTEST_PATH | PL_QUERY_ALL_SOURCES | PL_QUERY_BY_CORE |
+                                 PL_QUERY_NO_INSTANCES;
     const struct pl_selection *selection = &request->selection;
     const struct pl_query *query = &request->query;
     if (query->flags & ~known_flags)

@@ -20,7 +20,7 @@ SECONDS = 12
 RUNS = 5
 PIXEL_PERCENT = 0.05
 VIEW_FUNCTIONS, VIEW_CALL_PATHS, VIEW_CALL_GRAPH, VIEW_FLAME_GRAPH = 1, 2, 14, 19
-BOTTOM_UP, MERGE_THREADS = 2, 4
+BOTTOM_UP, MERGE_THREADS, NO_INSTANCES = 2, 4, 64
 
 WORKLOAD = """
 #include <stdlib.h>
@@ -129,6 +129,12 @@ def main() -> None:
     ours = seconds_of(lambda turn: report.count_rows(VIEW_FUNCTIONS, turn, SECONDS * 10**9 // 2))
     print(f"Functions of a new time range: {ours * 1000:.0f} ms", end="; ")
     print(f"perf report --time: {peer * 1000:.0f} ms ({peer / ours:.0f}x)")
+    ours = seconds_of(
+        lambda turn: report.count_rows(
+            VIEW_FUNCTIONS, RUNS + turn, SECONDS * 10**9 // 2, flags=NO_INSTANCES
+        )
+    )
+    print(f"The same without instances: {ours * 1000:.0f} ms ({peer / ours:.0f}x)")
 
     def show(title: str, view: int, **fields: object) -> None:
         seconds = seconds_of(lambda _: report.count_rows(view, 0, 0, **fields))

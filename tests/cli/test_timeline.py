@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import os
 import statistics
 from types import SimpleNamespace
@@ -122,8 +123,10 @@ def test_busy_time_agrees_with_the_kernels_accounting(work):
 def test_a_deadlock_is_two_threads_blocked_for_good(shifts, tmp_path):
     capture = tmp_path / "deadlock.plc"
     pathline("record", "-o", capture, "--call-graph", "fp", shifts, "deadlock")
-    main = rows(capture, "thread-states", "--bins", 1000, "--filter", "shifts")[:1000]
-    busy = [row["time"] for row in main if row["state"] == "running"]
-    found = rows(capture, "thread-times", "--to", f"{busy[-50]:.6f}", "--filter", "stuck")
+    pid = rows(capture, "thread-times")[0]["pid"]
+    main = rows(capture, "thread-states", "--bins", 1000, "--tid", pid)
+    ran = itertools.accumulate(row["running_percent"] / 100 * row["duration"] for row in main)
+    late = next(row["time"] for row, seconds in zip(main, ran, strict=True) if seconds > 0.35)
+    found = rows(capture, "thread-times", "--to", f"{late:.6f}", "--filter", "stuck")
     assert [row["last_state"] for row in found] == ["blocked", "blocked"]
-    assert all(row["since"] < busy[-50] - 0.1 for row in found)
+    assert all(row["since"] < late - 0.1 for row in found)

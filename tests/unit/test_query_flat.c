@@ -25,6 +25,22 @@ static void functions_count_recursion_once(void **state)
                  "main 0 11 55 1 0 5 | start 0 9 45 2 0 -");
 }
 
+static void functions_are_the_same_without_instances(void **state)
+{
+    struct sketch *sketch = *state;
+    const char *columns = "function self total total_percent self_error is_inlined hot_line";
+    add_program(sketch);
+    sketch_add(sketch, "start;?;?;walk@23;?", 2);
+    for (uint32_t flags = 0; flags <= PL_QUERY_NO_INLINE; flags++) {
+        sketch_query(sketch, PL_VIEW_FUNCTIONS, .flags = flags);
+        PL_AUTO_FREE char *expected = strdup(sketch_cells(sketch, columns));
+        sketch_query(sketch, PL_VIEW_FUNCTIONS, .flags = flags | PL_QUERY_NO_INSTANCES);
+        assert_cells(sketch, columns, expected);
+    }
+    sketch_query(sketch, PL_VIEW_FUNCTIONS, .flags = PL_QUERY_NO_INSTANCES, .filter = "WALK");
+    assert_cells(sketch, "function instances", "walk -");
+}
+
 static void without_inlines_a_frame_is_its_symbol(void **state)
 {
     struct sketch *sketch = *state;
@@ -285,6 +301,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sketch_test(functions_count_recursion_once),
+        sketch_test(functions_are_the_same_without_instances),
         sketch_test(without_inlines_a_frame_is_its_symbol),
         sketch_test(every_condition_narrows_the_selection),
         sketch_test(a_time_range_cuts_across_segments),

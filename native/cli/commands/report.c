@@ -151,6 +151,8 @@ static struct pl_error *parse_options(struct run *run)
         .filter = pl_option_text(arguments, "filter"),
         .program = arguments->program,
     };
+    if (run->output.format == PL_OUTPUT_TABLE && !pl_option_given(arguments, "sort"))
+        run->query.flags |= PL_QUERY_NO_INSTANCES;
     run->query.series = pl_option_list(arguments, "series", &run->query.series_count);
     PL_TRY(pl_option_number(arguments, "bins", 1, PL_MAX_BINS, &run->query.bins));
     PL_TRY(parse_limits(run));
@@ -173,7 +175,8 @@ static struct pl_error *query_other_view(const struct run *run, enum pl_view vie
     struct pl_query query = {.size = sizeof query,
                              .view = view,
                              .flags =
-                                 run->query.flags & (PL_QUERY_NO_INLINE | PL_QUERY_ALL_SOURCES),
+                                 (run->query.flags & (PL_QUERY_NO_INLINE | PL_QUERY_ALL_SOURCES)) |
+                                 PL_QUERY_NO_INSTANCES,
                              .selection = &run->selection,
                              .filter = filter};
     return pl_query_run(run->report, &query, NULL, table);

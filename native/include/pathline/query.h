@@ -68,6 +68,7 @@ enum pl_query_flag {
     PL_QUERY_HOTTEST_PATH = 8,  /* only one path of the tree */
     PL_QUERY_ALL_SOURCES = 16,  /* add columns for the other data sources */
     PL_QUERY_BY_CORE = 32,      /* a series for each core */
+    PL_QUERY_NO_INSTANCES = 64, /* functions without `instances`, which needs the call tree */
 };
 
 #define PL_MAX_BINS 100000U

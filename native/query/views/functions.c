@@ -16,6 +16,8 @@ struct function_row {
 
 struct flat_profile {
     struct pl_request *request;
+    const struct pl_facts *facts;
+    bool needs_tree;
     struct pl_branches branches;
     struct pl_tally lines;
     struct pl_tally besides;
@@ -68,6 +70,7 @@ static struct pl_error *count_members(struct flat_profile *flat, const struct pl
 
 static struct pl_error *count_functions(struct flat_profile *flat)
 {
+    PL_TRY(pl_branches_init(&flat->branches, flat->request));
     PL_TRY(pl_branches_find(&flat->branches, flat->request->query.node, NULL, NULL));
     const struct pl_tree *tree = flat->branches.tree;
     const struct pl_branch *branch = pl_vector_last(&flat->branches.path);
@@ -101,6 +104,27 @@ static bool by_function(const void *context, uint32_t frame, const struct pl_pla
     return true;
 }
 
+static bool by_function_noting_inlines(const void *context, uint32_t frame,
+                                       const struct pl_place *place, struct pl_tally_key *key)
+{
+    const struct flat_profile *flat = context;
+    flat->rows[place->function].is_inlined |= place->caller != PL_NONE;
+    return by_function(NULL, frame, place, key);
+}
+
+static struct pl_error *count_without_tree(struct flat_profile *flat)
+{
+    PL_AUTO_TALLY struct pl_tally tally = {0};
+    PL_TRY(pl_tally_run(flat->request, by_function_noting_inlines, flat, &tally));
+    flat->whole = *tally.whole;
+    for (size_t index = 0; index < tally.rows.count; index++) {
+        const struct pl_tally_row *counted = &tally.rows.items[index];
+        flat->rows[counted->key.subject].self = counted->self;
+        flat->rows[counted->key.subject].total = counted->total;
+    }
+    return NULL;
+}
+
 static struct pl_error *count_other_sources(struct flat_profile *flat)
 {
     if (flat->request->query.node)
@@ -131,13 +155,13 @@ static struct pl_error *make_rows(struct flat_profile *flat)
     PL_TRY_ARRAY(&request->arena, flat->rows, function_count);
     for (uint32_t function = 0; function < function_count; function++)
         flat->rows[function] = (struct function_row){.function = function, .beside_row = PL_NONE};
-    PL_TRY(count_functions(flat));
+    PL_TRY(flat->needs_tree ? count_functions(flat) : count_without_tree(flat));
     PL_TRY(find_hot_lines(flat));
     PL_TRY(count_other_sources(flat));
-    const bool *matches = flat->branches.function_matches;
     for (uint32_t function = 0; function < function_count; function++) {
         const struct function_row *row = &flat->rows[function];
-        if ((row->instances || row->beside_row != PL_NONE) && (!matches || matches[function]))
+        if ((row->total.samples || row->beside_row != PL_NONE) &&
+            pl_request_matches(request, pl_function_name(request->model, function)))
             flat->rows[flat->row_count++] = *row;
     }
     qsort_r(flat->rows, flat->row_count, sizeof *flat->rows, compare_rows, request);
@@ -148,11 +172,11 @@ static void put_row(struct pl_table *table, const struct flat_profile *flat,
                     const struct function_row *row)
 {
     const struct pl_model *model = flat->request->model;
-    const struct pl_facts *facts = flat->branches.facts;
+    const struct pl_facts *facts = flat->facts;
     pl_table_put_function(table, facts, row->function);
     pl_table_put_cost(table, row->self, &flat->whole);
     pl_table_put_cost(table, row->total, &flat->whole);
-    pl_table_put_unsigned(table, row->instances);
+    pl_table_put_id(table, flat->needs_tree ? row->instances : PL_NONE);
     pl_table_put_integer(table, row->is_inlined);
     pl_table_put_integer(
         table, (model->functions.items[row->function].flags & PL_FUNCTION_UNRESOLVED) != 0);
@@ -178,7 +202,8 @@ struct pl_error *pl_view_functions(struct pl_request *request, struct pl_table *
         {"hot_line", PL_FORMAT_NUMBER},
     };
     PL_CLEANUP(flat_profile_deinit) struct flat_profile flat = {.request = request};
-    PL_TRY(pl_branches_init(&flat.branches, request));
+    flat.needs_tree = request->query.node || !pl_request_has(request, PL_QUERY_NO_INSTANCES);
+    PL_TRY(pl_facts_get(request, &flat.facts));
     PL_TRY(make_rows(&flat));
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
