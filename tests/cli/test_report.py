@@ -71,8 +71,12 @@ def on_terminal(*words, columns):
 def test_every_view_prints_in_every_format_and_is_documented(report):
     manual = (ROOT / "docs" / "views.md").read_text()
     for view in view_names(report):
+        words = ["report", report, "--view", view, "--series", "1", "--series", "2"]
+        if view in ("thread-states", "thread-times"):  # test_timeline.py has a recording for them
+            assert "no context switches" in pathline(*words, status=1).stderr
+            continue
         table, text, document = (
-            pathline("report", report, "--view", view, "--format", form, text=False).stdout.decode()
+            pathline(*words, "--format", form, text=False).stdout.decode()
             for form in ("table", "csv", "json")
         )
         assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f]", table + text + document), view

@@ -8,7 +8,7 @@ import statistics
 from types import SimpleNamespace
 
 import pytest
-from support.tool import WORKLOADS, pathline, rows, run
+from support.tool import ROOT, WORKLOADS, pathline, rows, run
 
 
 @pytest.fixture(scope="module")
@@ -130,3 +130,12 @@ def test_a_deadlock_is_two_threads_blocked_for_good(shifts, tmp_path):
     found = rows(capture, "thread-times", "--to", f"{late:.6f}", "--filter", "stuck")
     assert [row["last_state"] for row in found] == ["blocked", "blocked"]
     assert all(row["since"] < late - 0.1 for row in found)
+
+
+@pytest.mark.parametrize("view", ["thread-states", "thread-times"])
+def test_thread_views_print_and_are_documented(work, view):
+    manual = (ROOT / "docs" / "views.md").read_text()
+    for name in [view, *rows(work.report, view)[0]]:
+        assert f"`{name}`" in manual
+    for form in "table", "csv":
+        assert "dozer" in pathline("report", work.report, "--view", view, "--format", form).stdout

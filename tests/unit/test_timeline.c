@@ -319,6 +319,7 @@ static void a_lost_switch_is_a_gap_until_the_next(void **state)
 {
     struct sketch *sketch = *state;
     sketch_switch(sketch, 0, 0, 0, PL_SWITCH_IN);
+    sketch_switch(sketch, 9.999, 0, 0, PL_SWITCH_IN);
     sketch_switch(sketch, 9.999999, 0, 0, PL_SWITCH_IN);
     sketch_loss(sketch, 20, 0);
     sketch_switch(sketch, 30, 1, 0, PL_SWITCH_OUT_BLOCKED);
@@ -329,6 +330,17 @@ static void a_lost_switch_is_a_gap_until_the_next(void **state)
     assert_cells(sketch, "value known_percent", "25 50");
     sketch_query(sketch, PL_VIEW_THREAD_STATES, .bins = 4, .filter = "main");
     assert_cells(sketch, "state running_percent", "running 100 | unknown - | unknown - | absent 0");
+}
+
+static void the_record_that_ends_a_loss_may_precede_its_notice(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch_switch(sketch, 9.999999, 0, 0, PL_SWITCH_IN);
+    sketch_switch(sketch, 29.999, 0, 0, PL_SWITCH_OUT_BLOCKED);
+    sketch_loss(sketch, 30, 0);
+    sketch->time_ns = MS(40);
+    sketch_query(sketch, PL_VIEW_TIMELINE, SERIES("activity"), .bins = 4);
+    assert_cells(sketch, "known_percent", "100 | 0 | 0 | 100");
 }
 
 static void a_level_that_falls_silent_is_a_gap(void **state)
@@ -380,6 +392,7 @@ int main(void)
         sketch_test(a_selection_stands_against_the_total),
         sketch_test(lost_samples_are_a_gap),
         sketch_test(a_lost_switch_is_a_gap_until_the_next),
+        sketch_test(the_record_that_ends_a_loss_may_precede_its_notice),
         sketch_test(a_level_that_falls_silent_is_a_gap),
         sketch_test(odd_viewports_are_answered_or_refused),
     };

@@ -45,6 +45,7 @@ static const struct pl_option OPTIONS[] = {
 struct run {
     const struct pl_arguments *arguments;
     const struct pl_listed_view *view;
+    const char *view_name; /* as it was asked for */
     struct pl_output output;
     struct pl_selection selection;
     struct pl_query query;
@@ -137,6 +138,7 @@ static struct pl_error *parse_options(struct run *run)
 {
     const struct pl_arguments *arguments = run->arguments;
     PL_TRY(pl_view_named(pl_option_text(arguments, "view"), &run->view));
+    run->view_name = run->view->name;
     if (run->view->view == PL_VIEW_TIMELINE && !pl_option_given(arguments, "series") &&
         !pl_option_given(arguments, "bins") && !pl_option_given(arguments, "by-core"))
         PL_TRY(pl_view_named("readings", &run->view));
@@ -286,7 +288,7 @@ static struct pl_error *run_report(const struct pl_arguments *arguments)
     PL_TRY(pl_query_run(run.report, &run.query, NULL, &table));
     if (pl_option_given(arguments, "sort"))
         PL_TRY(sort_table(table, pl_option_text(arguments, "sort")));
-    PL_TRY(pl_output_table(&run.output, run.view->name, table, &run.view->layout));
+    PL_TRY(pl_output_table(&run.output, run.view_name, table, &run.view->layout));
     PL_TRY(print_notes(&run));
     if (run.view->view == PL_VIEW_SOURCE)
         PL_TRY(warn_of_newer_source(&run, table));

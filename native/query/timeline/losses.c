@@ -3,11 +3,17 @@
 
 #include "query/timeline/feed.h"
 
+/* The times just after a core's last two rows. */
+struct kept {
+    uint64_t previous_ns;
+    uint64_t latest_ns;
+};
+
 struct search {
     struct pl_feed *feed;
     struct pl_losses *losses;
     size_t next;
-    uint64_t *kept_ns; /* for each core, its latest row; for the unknown one, that of any */
+    struct kept *kept; /* for each core; the unknown one has the rows of all */
 };
 
 static struct pl_error *add_losses(void *context, const struct pl_batch *batch)
@@ -27,7 +33,11 @@ static void settle_losses(struct search *search, uint64_t until_ns)
         struct pl_loss *loss = &search->losses->list.items[search->next];
         if (loss->to_ns > until_ns)
             return;
-        loss->from_ns = PL_MAX(loss->from_ns, search->kept_ns[loss->core]);
+        /* The kernel stamps the first record that fits again before it writes the notice. So the
+         * latest row may follow the loss, which then is the longer silence before that row. */
+        struct kept kept = search->kept[loss->core];
+        bool follows_loss = kept.latest_ns - kept.previous_ns > loss->to_ns - kept.latest_ns;
+        loss->from_ns = PL_MAX(loss->from_ns, follows_loss ? kept.previous_ns : kept.latest_ns);
     }
 }
 
@@ -37,8 +47,11 @@ static struct pl_error *note_rows(void *context, const struct pl_batch *batch)
     for (size_t row = 0; row < batch->count; row++) {
         uint64_t time_ns = pl_feed_time(search->feed, batch->columns[PL_STREAM_TIME][row]);
         settle_losses(search, time_ns);
-        search->kept_ns[pl_core_slot(batch->columns[PL_STREAM_CPU][row])] = time_ns + 1;
-        search->kept_ns[PL_UNKNOWN_CORE] = time_ns + 1;
+        struct kept *own = &search->kept[pl_core_slot(batch->columns[PL_STREAM_CPU][row])];
+        struct kept *any = &search->kept[PL_UNKNOWN_CORE];
+        *own = (struct kept){own->latest_ns, time_ns + 1};
+        if (any != own)
+            *any = (struct kept){any->latest_ns, time_ns + 1};
     }
     return NULL;
 }
@@ -47,7 +60,7 @@ static struct pl_error *search_stream(struct search *search, enum pl_stream_kind
                                       uint32_t stream)
 {
     search->next = 0;
-    memset(search->kept_ns, 0, PL_CORE_SLOTS * sizeof *search->kept_ns);
+    memset(search->kept, 0, PL_CORE_SLOTS * sizeof *search->kept);
     PL_TRY(pl_feed_scan(search->feed, kind, stream, note_rows, search));
     settle_losses(search, UINT64_MAX);
     return NULL;
@@ -73,7 +86,7 @@ struct pl_error *pl_feed_losses(struct pl_feed *feed, struct pl_losses *losses)
     if (!losses->list.count)
         return NULL;
     pl_vector_sort(&losses->list, pl_compare_leading_u64);
-    PL_TRY_ARRAY(&feed->scratch, search.kept_ns, PL_CORE_SLOTS);
+    PL_TRY_ARRAY(&feed->scratch, search.kept, PL_CORE_SLOTS);
     for (uint32_t source = 0; source < source_count; source++)
         PL_TRY(search_stream(&search, PL_STREAM_SAMPLES, source));
     /* An agent that falls behind drops samples first, so a switch says nothing about them. */
