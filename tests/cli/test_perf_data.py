@@ -40,9 +40,7 @@ def test_compressed_by_perf(tmp_path, plain):
 
 def test_piped_from_perf_and_read_from_standard_input(tmp_path, plain):
     data = run(
-        "perf",
-        "record",
-        "-N",
+        *programs.PERF_RECORD,
         "-e",
         "cpu-clock",
         "--call-graph",
@@ -73,9 +71,7 @@ def test_each_event_is_a_data_source(tmp_path, plain):
 
 def test_group_that_reads_its_members(tmp_path, plain):
     run(
-        "perf",
-        "record",
-        "-N",
+        *programs.PERF_RECORD,
         "-e",
         "{cpu-clock,page-faults}:S",
         "-F",

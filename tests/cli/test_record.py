@@ -154,7 +154,7 @@ def test_killed_agent_leaves_an_incomplete_capture_and_no_command(errand, captur
         (command,) = children(agent)
         os.kill(agent, signal.SIGKILL)
         assert "kept in" in finish(recorder, status=1)
-    assert not is_running(command)
+    wait_until(lambda: not is_running(command))
     assert "the agent broke off" in warnings(capture)
     assert self_counts(capture)["hot"] > 0
 

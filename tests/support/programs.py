@@ -1,6 +1,7 @@
 """Builds and records the programs in workloads/stacks, and says what is known about them."""
 
 import math
+import os
 import re
 from dataclasses import dataclass
 
@@ -11,6 +12,13 @@ TOOLS = BUILD / "tests" / "tools"
 AARCH64 = "aarch64-linux-gnu-gcc"
 ARMHF = "arm-linux-gnueabihf-gcc"
 BUSY_PYTHON = ["/usr/bin/python3", SOURCES / "parse_source.py", "0.6"]
+# -N keeps perf from filling the user's ~/.debug. Only root may ask it for the kernel's frames.
+PERF_RECORD = [
+    "perf",
+    "record",
+    "-N",
+    *(["--all-user", "--user-callchains"] if os.geteuid() else []),
+]
 PLAIN_PATH = ("main", "outer", "hot", "inner")
 
 
@@ -27,9 +35,8 @@ def record(folder, *command, options=(), name="run.plc"):
 
 
 def perf_record(folder, *command, options=("--call-graph", "dwarf"), name="perf.data"):
-    """-N keeps perf from filling the user's ~/.debug."""
-    words = ["-N", "-q", "--no-bpf-event", "-e", "cpu-clock", "-F", "1009", *options]
-    done = run("perf", "record", *words, "-o", folder / name, "--", *command, cwd=folder)
+    words = ["-q", "--no-bpf-event", "-e", "cpu-clock", "-F", "1009", *options]
+    done = run(*PERF_RECORD, *words, "-o", folder / name, "--", *command, cwd=folder)
     return folder / name, done.stdout
 
 
