@@ -85,6 +85,7 @@ public class CodePaneTest extends WorkbenchTest {
         Ui.type(fields.get(0), "demo");
         Ui.type(fields.get(1), folder.toString());
         Ui.close(dialog, "OK");
+        Ui.settle();
         assertTrue(shown(grid("source"), "text").get(0).contains("median filter"));
 
         switchTo(PaneKind.FUNCTIONS);

@@ -11,6 +11,7 @@ import java.util.Set;
 import org.junit.Before;
 import org.junit.Test;
 import org.pathline.core.Order;
+import org.pathline.core.Row;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.panes.PaneKind;
 
@@ -109,9 +110,11 @@ public class TablePanesTest extends WorkbenchTest {
         String[] columns = {"function", "code_bytes"};
         assertEquals(Programs.report(demoReport(), "--view stack", columns), shown(grid("stack"), columns));
         awaitSelected(grid("stack"), "function", "median");
-        // Its histogram alone is 256 counters of 4 bytes.
-        assertEquals("tone_map", shown(grid("stack"), "function").get(0));
-        assertEquals(1024, Integer.parseInt(shown(grid("stack"), "frame_bytes").get(0)), 160);
+        // Its histogram is 256 counters of 4 bytes, of which the red zone holds some.
+        Row largest = Ui.get(grid("stack")::rows).stream().filter(row -> row.text("image").equals("pathline-demo"))
+                .findFirst().orElseThrow();
+        assertEquals("tone_map", largest.text("function"));
+        assertEquals(1024, Integer.parseInt(Ui.get(() -> shown(grid("stack"), largest, "frame_bytes"))), 160);
 
         clickCell(grid("thread-stacks"), "thread", "encoder", 1, 1);
         awaitText("of encoder");

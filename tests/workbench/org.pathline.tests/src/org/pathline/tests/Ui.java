@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -114,10 +115,11 @@ final class Ui {
 
     /** Waits until no job of Pathline runs, and the last one's result has been shown. */
     static void settle() {
-        for (int round = 0; round < 3; round++) {
-            awaitTrue("the jobs to end", () -> Job.getJobManager().find(Activator.JOB_FAMILY).length == 0);
-            pause(POLL_MS);
-        }
+        AtomicInteger idle = new AtomicInteger();
+        // A result that is shown may start the next job, so one quiet moment is not enough.
+        await(() -> idle
+                .updateAndGet(count -> Job.getJobManager().find(Activator.JOB_FAMILY).length == 0 ? count + 1 : 0),
+                count -> count >= 3, "the jobs to end");
     }
 
     /** The visible controls of a type, in and below the root. */

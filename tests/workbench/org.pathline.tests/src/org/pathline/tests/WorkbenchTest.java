@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.jface.text.ITextSelection;
+import org.eclipse.jface.viewers.ISelectionProvider;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Combo;
@@ -183,9 +184,9 @@ public abstract class WorkbenchTest {
     /** Waits for a text editor on the file, and returns the line of its caret, from 1. */
     static int awaitSource(String name) {
         Ui.awaitEqual(name, () -> Ui.page().getActiveEditor().getTitle());
-        return Ui.get(() -> ((ITextSelection) ((ITextEditor) Ui.page().getActiveEditor()).getSelectionProvider()
-                .getSelection())
-                .getStartLine() + 1);
+        ISelectionProvider caret = Ui.get(() -> ((ITextEditor) Ui.page().getActiveEditor()).getSelectionProvider());
+        return Ui.await(() -> ((ITextSelection) caret.getSelection()).getStartLine() + 1, line -> line > 1,
+                "the caret to move");
     }
 
     /** The heat column of the editor in front, once it has something to show. */
