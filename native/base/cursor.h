@@ -91,10 +91,9 @@ static inline struct pl_bytes pl_cursor_bytes(struct pl_cursor *cursor, uint64_t
 /* A cursor of its own for the next `size` bytes; failed if they are not all there. */
 static inline struct pl_cursor pl_cursor_sub(struct pl_cursor *cursor, uint64_t size)
 {
-    struct pl_cursor part = pl_cursor_of(pl_cursor_bytes(cursor, size));
-    part.big_endian = cursor->big_endian;
-    part.failed = cursor->failed;
-    return part;
+    struct pl_bytes part = pl_cursor_bytes(cursor, size);
+    return (struct pl_cursor){part.data, part.data, part.data + part.size, cursor->big_endian,
+                              cursor->failed};
 }
 
 /* An unsigned integer of 0 to 8 bytes. */

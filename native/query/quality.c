@@ -41,6 +41,14 @@ const struct pl_truncation_words *pl_truncation_words(enum pl_truncation reason)
     return &words[reason];
 }
 
+const char *pl_truncation_remedy(enum pl_truncation reason, const struct pl_report_image *image)
+{
+    /* JIT code has no frame tables, so copying the stack does not help there. */
+    if (reason == PL_TRUNCATION_NO_FRAME_POINTER && image && image->kind == PL_IMAGE_JIT)
+        return "have the runtime keep frame pointers: for Java, -XX:+PreserveFramePointer";
+    return pl_truncation_words(reason)->remedy;
+}
+
 uint32_t pl_truncation_image(const struct pl_model *model, const struct pl_quality *quality,
                              enum pl_truncation reason)
 {

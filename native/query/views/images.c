@@ -50,7 +50,7 @@ static const char *remedy_for(const struct image_row *row)
     for (unsigned reason = 0; row->quality->affected.samples && reason < PL_TRUNCATION_COUNT;
          reason++) {
         if (pl_truncation_is_fault_of_image(reason) && row->quality->truncated[reason].samples)
-            return pl_truncation_words(reason)->remedy;
+            return pl_truncation_remedy(reason, row->image);
     }
     return "";
 }
@@ -150,10 +150,11 @@ struct pl_error *pl_view_truncations(struct pl_request *request, struct pl_table
         uint32_t image = pl_truncation_image(request->model, &quality, worst);
         pl_table_put_lasting_text(table, words->name);
         pl_table_put_cost(table, quality.truncated_by[worst], quality.whole);
-        pl_table_put_lasting_text(table,
-                                  image == PL_NONE ? "" : request->model->images.items[image].name);
+        const struct pl_report_image *ends_in =
+            image == PL_NONE ? NULL : &request->model->images.items[image];
+        pl_table_put_lasting_text(table, ends_in ? ends_in->name : "");
         pl_table_put_lasting_text(table, words->text);
-        pl_table_put_lasting_text(table, words->remedy);
+        pl_table_put_lasting_text(table, pl_truncation_remedy(worst, ends_in));
         quality.truncated_by[worst] = (struct pl_cost){0};
     }
 }

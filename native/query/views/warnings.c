@@ -162,7 +162,7 @@ static struct pl_error *warn_of_truncation(struct warnings *warnings, enum pl_tr
                    .text = pl_arena_format(&warnings->request->arena,
                                            "%.1f%% of the stacks end early, most often in %s: %s",
                                            percent, model->images.items[image].name, words->text),
-                   .remedy = words->remedy,
+                   .remedy = pl_truncation_remedy(reason, &model->images.items[image]),
                    .percent = percent,
                    .needs_images = words->needs_images,
                });
