@@ -229,3 +229,16 @@ def test_system_call_returns_to_the_start_of_its_label(tmp_path):
     (tmp_path / "kallsyms").write_text("\n".join(listed))
     (stack,) = stacks(file.write(tmp_path / "perf.data"), "--kallsyms", tmp_path / "kallsyms")
     assert stack[1:] == ("ret_fast_syscall", "sys_read")
+
+
+def test_in_tree_module_is_found_by_the_path_that_perf_recorded(tmp_path):
+    path = "/lib/modules/1.2.3/kernel/drivers/net/my-driver.ko"
+    module = build(tmp_path / f"root{path}", "module.c", "-c", compiler=AARCH64)
+    file = PerfFile("aarch64", chains=True)
+    file.map(f"{path}.xz", MODULE_BASE, 4096, 0, ANYONE)
+    kernel_sample(
+        file, MODULE_BASE + symbols(module)["second"][0] + multiplications(module)["second"]
+    )
+    run("xz", module)
+    found = hottest_lines(file.write(tmp_path / "perf.data"), "--sysroot", tmp_path / "root")
+    assert found == {("second", marked_line("module.c", "second")): 1}
