@@ -14,7 +14,9 @@ def keys_of(properties):
 def test_code_and_messages_agree():
     code = "".join(file.read_text() for file in BUNDLE.rglob("*.java"))
     used = set(re.findall(r'Messages\s*\.get\(\s*"([\w.]+)"', code))
-    assert used == keys_of(next(BUNDLE.rglob("messages.properties")))
+    files = list(BUNDLE.rglob("texts/*.properties"))
+    assert used == {key for file in files for key in keys_of(file)}
+    assert all(key.startswith(f"{file.stem}.") for file in files for key in keys_of(file))
 
 
 def test_extensions_and_their_texts_agree():

@@ -4,14 +4,15 @@ import java.util.ResourceBundle;
 
 import org.eclipse.osgi.util.NLS;
 
-/** The texts in messages.properties. */
+/** The texts in texts/. A key's first word names its file. */
 public final class Messages {
-    private static final ResourceBundle TEXTS = ResourceBundle.getBundle(Messages.class.getPackageName() + ".messages");
+    private static final String FOLDER = Messages.class.getPackageName() + ".texts.";
 
     private Messages() {
     }
 
     public static String get(String key, Object... arguments) {
-        return NLS.bind(TEXTS.getString(key), arguments);
+        String file = key.substring(0, key.indexOf('.'));
+        return NLS.bind(ResourceBundle.getBundle(FOLDER + file).getString(key), arguments);
     }
 }
