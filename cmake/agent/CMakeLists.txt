@@ -3,6 +3,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(PathlineAgent LANGUAGES C)
 include(../Conventions.cmake)
+include(../SmallAgent.cmake)
 
 set(native ${PROJECT_SOURCE_DIR}/../../native)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${native}/agent/*.c ${native}/wire/*.c ${native}/base/*.c)
@@ -15,5 +16,5 @@ target_compile_options(parts PUBLIC -ffunction-sections -fdata-sections -funwind
 add_executable(agent ${native}/agent/main.c)
 target_link_directories(agent PRIVATE ${LIBRARIES}/usr/lib/${TRIPLET})
 target_link_libraries(agent PRIVATE parts zstd z)
-target_link_options(agent PRIVATE -static -s LINKER:--gc-sections)
+pathline_link_small_agent(agent)
 set_target_properties(agent PROPERTIES OUTPUT_NAME ${NAME} RUNTIME_OUTPUT_DIRECTORY ${DESTINATION})

@@ -1,6 +1,7 @@
 pathline_module(agent pl_wire)
-# It must stay under 1.5 MB, most of which is zstd and the C library.
-target_compile_options(pl_agent PRIVATE -ffunction-sections -fdata-sections)
+# Its time goes to the kernel and to wire/, so its own code is made small.
+target_compile_options(pl_agent PRIVATE -ffunction-sections -fdata-sections
+                                        $<$<CONFIG:Release,RelWithDebInfo>:-Os>)
 
 # One static file, so that it runs on whatever it is copied to.
 add_executable(pathline-agent main.c)
@@ -15,7 +16,8 @@ else()
         $<TARGET_FILE:pl_agent> $<TARGET_FILE:pl_wire> $<TARGET_FILE:pl_base>
         ${PATHLINE_zstd_ARCHIVE} ${PATHLINE_z_ARCHIVE} Threads::Threads)
     add_dependencies(pathline-agent pl_agent)
-    target_link_options(pathline-agent PRIVATE -static -s LINKER:--gc-sections)
+    include(${PROJECT_SOURCE_DIR}/cmake/SmallAgent.cmake)
+    pathline_link_small_agent(pathline-agent)
 endif()
 
 # Builds pathline-agent-ARCH, once `./dev build` has fetched the libraries for that architecture.

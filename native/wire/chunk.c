@@ -96,6 +96,9 @@ static void compress_into(struct pl_packer *packer, struct pl_bytes bytes, ZSTD_
     if (!packer->context && (packer->context = ZSTD_createCCtx())) {
         ZSTD_CCtx_setParameter(packer->context, ZSTD_c_compressionLevel,
                                packer->is_thorough ? THOROUGH_LEVEL : QUICK_LEVEL);
+        /* The agent is linked without the others: see cmake/SmallAgent.cmake. */
+        ZSTD_CCtx_setParameter(packer->context, ZSTD_c_strategy,
+                               packer->is_thorough ? ZSTD_lazy : ZSTD_fast);
         ZSTD_CCtx_setParameter(packer->context, ZSTD_c_windowLog, WINDOW_LOG);
         if (packer->is_thorough)
             ZSTD_CCtx_setParameter(packer->context, ZSTD_c_hashLog, THOROUGH_HASH_LOG);
