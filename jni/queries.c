@@ -88,6 +88,8 @@ static jlong run_query(PL_NATIVE, jlong report_handle, jobject request, jstring 
     uint32_t expanded_count;
     query.expanded = pl_fields_longs(&fields, "expanded", &expanded_count);
     query.expanded_count = expanded_count;
+    query.series = pl_fields_texts(&fields, "series", &query.series_count);
+    query.bins = pl_fields_int(&fields, "bins");
     read_selection(&fields, &selection);
     read_source_rules(&fields, &query);
 

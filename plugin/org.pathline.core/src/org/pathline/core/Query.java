@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 public final class Query {
     /** In the order of the bits of enum pl_query_flag. */
     public enum Flag {
-        NO_INLINE, BOTTOM_UP, MERGE_THREADS, HOTTEST_PATH, ALL_SOURCES
+        NO_INLINE, BOTTOM_UP, MERGE_THREADS, HOTTEST_PATH, ALL_SOURCES, BY_CORE, NO_INSTANCES
     }
 
     private final int view;
@@ -23,6 +23,8 @@ public final class Query {
     private int limit;
     private double minPercent;
     private String[] sourceRules;
+    private String[] series;
+    private int bins;
     private Order order;
 
     public Query(View view) {
@@ -82,6 +84,17 @@ public final class Query {
 
     public Query sourceRules(List<SourceRule> rules) {
         sourceRules = rules.stream().flatMap(rule -> Stream.of(rule.from(), rule.to())).toArray(String[]::new);
+        return this;
+    }
+
+    /** Names or expressions. */
+    public Query series(List<String> texts) {
+        series = texts.toArray(String[]::new);
+        return this;
+    }
+
+    public Query bins(int count) {
+        bins = count;
         return this;
     }
 

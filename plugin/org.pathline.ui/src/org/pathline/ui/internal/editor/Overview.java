@@ -2,6 +2,7 @@ package org.pathline.ui.internal.editor;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -96,10 +97,13 @@ final class Overview {
                 chosen.map(row -> Messages.get("format.samples", Formats.cell(row, "samples"))).orElse(""),
                 chosen.map(this::weightOf).orElse(""),
                 Messages.get("editor.machine", Formats.cell(info, "arch"), Formats.cell(info, "cores")),
-                info.flag("has_lines") ? "" : Messages.get("editor.partial")));
+                info.flag("has_lines") || session.isLive() ? "" : Messages.get("editor.partial")));
         title.setToolTipText(Formats.withoutMnemonics(
                 Formats.join(Formats.cell(info, "command"), Formats.cell(info, "host"), Formats.cell(info, "kernel"))));
-        source.setItems(facts.sources().stream().map(row -> row.text("source")).toArray(String[]::new));
+        String[] names = facts.sources().stream().map(row -> row.text("source")).toArray(String[]::new);
+        if (!Arrays.equals(names, source.getItems())) {
+            source.setItems(names);
+        }
         chosen.ifPresent(row -> {
             source.select(row.index());
             session.setWeighsTime(row.text("unit").equals("ns"));
@@ -107,7 +111,8 @@ final class Overview {
 
         scope.setText(describe(session.selection()));
         scope.getParent().layout();
-        showWarnings(facts.warnings());
+        // A banner that came and went would move the charts. The live band tells of losses.
+        showWarnings(session.isLive() ? Table.EMPTY : facts.warnings());
     }
 
     private String weightOf(Row summary) {

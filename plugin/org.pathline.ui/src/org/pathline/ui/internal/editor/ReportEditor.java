@@ -44,6 +44,7 @@ import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Session;
 import org.pathline.ui.internal.source.ActiveReport;
 import org.pathline.ui.internal.source.SourceOpener;
+import org.pathline.ui.internal.timeline.Span;
 
 /** Shows a report: the overview, a row of tabs and tools, and one pane at a time. It owns the session. */
 public final class ReportEditor extends EditorPart implements PaneSite {
@@ -64,6 +65,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     private Session session;
     private SourceOpener sources;
     private Overview overview;
+    private LiveBar liveBar;
     private Composite root;
     private Composite body;
     private TabStrip tabs;
@@ -104,6 +106,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     public void createPartControl(Composite parent) {
         root = new Composite(parent, SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(root);
+        liveBar = new LiveBar(root, this::reopen);
         overview = new Overview(root, session);
         createTabRow();
         body = new Composite(root, SWT.NONE);
@@ -169,8 +172,23 @@ public final class ReportEditor extends EditorPart implements PaneSite {
                 new ActionHandler(action));
     }
 
-    /** Reads the report again, after the analysis has added to it. */
+    /** Tells how far the report's capture has come. Null says that it is over, and reads the report again. */
+    public void showLive(LiveState state) {
+        session.setLive(state != null);
+        liveBar.show(state);
+        if (state == null) {
+            reopen();
+        }
+    }
+
+    /** Reads the report again, after the analysis has added to it. It may be called at any rate. */
     public void reload() {
+        if (!session.isLive() || !session.isOpen() || pane().followsGrowth()) {
+            reopen();
+        }
+    }
+
+    private void reopen() {
         session.open(error -> {
             Errors.show(Messages.get("editor.failed"), error);
             getSite().getPage().closeEditor(this, false);
@@ -211,6 +229,12 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         history.visit(new History.Place(other, function));
     }
 
+    @Override
+    public void showTime(PaneKind other, Span span) {
+        navigate(other, null);
+        pane().revealTime(span);
+    }
+
     private void goTo(History.Place place) {
         present(place.pane(), place.function());
         pane().setFocus();
@@ -219,6 +243,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     private void present(PaneKind other, FunctionRef function) {
         kind = other;
         Pane pane = pane();
+        liveBar.setHeld(!pane.followsGrowth());
         if (stack.topControl != pane) {
             boolean isFirst = stack.topControl == null;
             stack.topControl = pane;

@@ -23,6 +23,7 @@ import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
+import org.pathline.ui.internal.timeline.Span;
 
 /** One tab of the report editor. It loads only while it is in front, and is about one function at a time. */
 public abstract class Pane extends Composite {
@@ -53,6 +54,16 @@ public abstract class Pane extends Composite {
     /** Shows {@link #function}, which has just changed. */
     protected void reveal() {
         load();
+    }
+
+    /** Goes to a time, which the pane may not have loaded yet. */
+    public void revealTime(Span span) {
+        // Most panes have no place for one.
+    }
+
+    /** Whether it keeps the user's place while a live report grows. If not, the report is held while it is in front. */
+    public boolean followsGrowth() {
+        return false;
     }
 
     /** The filter has changed. */

@@ -33,17 +33,20 @@ public final class Loader {
 
     /** Call on the user interface's thread. The result arrives there, unless it has been superseded. */
     public <T> void load(Work<T> work, Consumer<T> onResult) {
-        cancel();
+        latest.request();
         latest = new Cancellation();
+        session.setBusy(this, true);
         Queries queries = session.queries(latest);
         pending.set(() -> {
             try {
                 T result = work.run(queries);
                 deliver(queries, () -> onResult.accept(result));
             } catch (PathlineException e) {
-                if (!e.isCancellation()) {
-                    deliver(queries, () -> onError.accept(e));
-                }
+                deliver(queries, () -> {
+                    if (!e.isCancellation()) {
+                        onError.accept(e);
+                    }
+                });
             }
         });
         job.schedule();
@@ -51,12 +54,16 @@ public final class Loader {
 
     public void cancel() {
         latest.request();
+        session.setBusy(this, false);
     }
 
     private void deliver(Queries queries, Runnable action) {
         Activator.later(() -> {
             if (!queries.cancellation().isRequested() && session.isCurrent(queries)) {
                 action.run();
+            }
+            if (queries.cancellation() == latest) {
+                session.setBusy(this, false);
             }
         });
     }

@@ -1,6 +1,8 @@
 package org.pathline.ui.internal.report;
 
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -24,12 +26,16 @@ public final class Session {
     private final Path path;
     private final ListenerList<Runnable> listeners = new ListenerList<>();
     private final Runnable onRulesChanged = this::changed;
+    private final Set<Loader> busy = new HashSet<>();
     private Report report;
     private Selection selection = Selection.ALL;
     private boolean foldsInlined;
     private boolean weighsTime = true;
     private int epoch;
     private boolean isClosed;
+    private boolean isLive;
+    private boolean isOpening;
+    private Runnable nextOpening;
 
     public Session(Path path) {
         this.path = path;
@@ -42,18 +48,50 @@ public final class Session {
     /** Opens the report in a job, or opens it again after it has grown. The listeners hear of success. */
     public void open(Consumer<PathlineException> onError) {
         SourceRules.listeners().add(onRulesChanged);
-        inJob(() -> {
+        nextOpening = () -> {
             try {
                 Report opened = new Report(path);
-                Activator.later(() -> adopt(opened));
+                Activator.later(() -> {
+                    isOpening = false;
+                    adopt(opened);
+                    openWhenFree();
+                });
             } catch (PathlineException e) {
                 Activator.later(() -> {
+                    isOpening = false;
                     if (!isClosed) {
                         onError.accept(e);
                     }
                 });
             }
-        });
+        };
+        openWhenFree();
+    }
+
+    /** A new report voids the queries under way, so a live one waits for them: else none might ever finish. */
+    private void openWhenFree() {
+        if (nextOpening != null && !isOpening && !isClosed && (!isLive || busy.isEmpty())) {
+            isOpening = true;
+            inJob(nextOpening);
+            nextOpening = null;
+        }
+    }
+
+    void setBusy(Loader loader, boolean isBusy) {
+        if (isBusy) {
+            busy.add(loader);
+        } else if (busy.remove(loader)) {
+            openWhenFree();
+        }
+    }
+
+    /** Whether the report's capture is still under way. */
+    public boolean isLive() {
+        return isLive;
+    }
+
+    public void setLive(boolean value) {
+        isLive = value;
     }
 
     private void adopt(Report opened) {
