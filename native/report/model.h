@@ -135,6 +135,7 @@ enum pl_function_flag {
     PL_FUNCTION_UNRESOLVED = 2, /* stands for all of an image that has no name: "[libfoo.so]" */
     PL_FUNCTION_FOLDED = 4,     /* the linker merged it with others whose code was identical */
     PL_FUNCTION_THUMB = 8,
+    PL_FUNCTION_UNOPTIMIZED = 16, /* its debug information says that it was compiled so */
 };
 
 struct pl_report_function {
