@@ -253,6 +253,7 @@ struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)
     PL_AUTO_VECTOR PL_VECTOR(struct sized_image) queue = {0};
     for (size_t i = 0; i < analysis->frames_by_image.count; i++) {
         struct pl_image *image = analysis->images.list.items[i];
+        pl_vector_sort_by_key(&analysis->frames_by_image.items[i].list);
         if (analysis->frames_by_image.items[i].list.count)
             PL_TRY_ALLOC(pl_vector_push(
                 &queue, (struct sized_image){image->debug ? image->debug->bytes.size : 0, image}));

@@ -31,57 +31,53 @@ static const struct pl_symbol *symbol_of(const struct pl_code_point *point)
                : pl_symbols_find(symbols, point->address);
 }
 
-static struct pl_error *name_image(struct pl_analysis *analysis, struct pl_image *image,
-                                   const struct pl_image_frames *frames)
+static struct pl_error *load_symbols(struct pl_analysis *analysis, struct pl_image *image)
 {
-    struct pl_model *model = &analysis->model;
-    PL_TRY(pl_image_load_symbols(image));
-    PL_BLAME(pl_image_subject(image));
-    PL_AUTO_MAP struct pl_map functions_by_address = {0};
-    for (size_t i = 0; i < frames->list.count; i++) {
-        const struct pl_symbol *symbol =
-            symbol_of(&analysis->frames.list.items[frames->list.items[i].frame].point);
-        if (!symbol)
-            continue;
-        const struct pl_map_slot *slot =
-            pl_map_insert(&functions_by_address, symbol->address, (uint32_t)model->functions.count);
-        PL_TRY_ALLOC(slot);
-        if (slot->value == model->functions.count)
-            PL_TRY(add_symbol(model, image, symbol));
-        model->frames.items[frames->list.items[i].frame].symbol = slot->value;
-    }
-    return NULL;
+    if (!image->has_loaded_symbols && image->is_open)
+        pl_analysis_progress(analysis, "Reading symbols", image->name, image->id,
+                             analysis->images.list.count);
+    return pl_image_load_symbols(image);
 }
 
-static struct pl_error *list_frames(struct pl_analysis *analysis)
+/* Functions are numbered as frames first meet them, however often a live analysis comes here. */
+static struct pl_error *find_function(struct pl_model *model, const struct pl_code_point *point,
+                                      struct pl_image_frames *frames, uint32_t *function)
 {
-    struct pl_model *model = &analysis->model;
-    PL_TRY_ALLOC(pl_vector_resize(&model->frames, analysis->frames.list.count) &&
-                 pl_vector_resize(&analysis->frames_by_image, analysis->images.list.count));
-    for (uint32_t i = 0; i < model->frames.count; i++) {
-        const struct pl_code_point *point = &analysis->frames.list.items[i].point;
-        model->frames.items[i] =
-            (struct pl_report_frame){point->address, point->image->id, PL_NONE, PL_NONE};
-        PL_TRY_ALLOC(pl_vector_push(&analysis->frames_by_image.items[point->image->id].list,
-                                    (struct pl_image_frame){point->address, i}));
+    PL_BLAME(pl_image_subject(point->image));
+    const struct pl_symbol *symbol = symbol_of(point);
+    if (!symbol) {
+        if (!frames->unresolved)
+            frames->unresolved = pl_model_add_unresolved(model, point->image->id) + 1;
+        PL_TRY_ALLOC(frames->unresolved);
+        *function = frames->unresolved - 1;
+        return NULL;
     }
-    for (size_t i = 0; i < analysis->frames_by_image.count; i++)
-        pl_vector_sort_by_key(&analysis->frames_by_image.items[i].list);
-    return NULL;
+    const struct pl_map_slot *slot = pl_map_insert(&frames->functions_by_address, symbol->address,
+                                                   (uint32_t)model->functions.count);
+    PL_TRY_ALLOC(slot);
+    *function = slot->value;
+    return *function == model->functions.count ? add_symbol(model, point->image, symbol) : NULL;
 }
 
 struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis)
 {
-    PL_TRY(list_frames(analysis));
-    for (size_t i = 0; i < analysis->frames_by_image.count; i++) {
-        struct pl_image *image = analysis->images.list.items[i];
-        if (!analysis->frames_by_image.items[i].list.count)
-            continue;
-        pl_analysis_progress(analysis, "Reading symbols", image->name, i,
-                             analysis->frames_by_image.count);
-        PL_TRY(name_image(analysis, image, &analysis->frames_by_image.items[i]));
-    }
+    struct pl_model *model = &analysis->model;
     PL_TRY(pl_analysis_describe_images(analysis));
-    PL_TRY_ALLOC(pl_model_name_unresolved(&analysis->model));
+    PL_TRY_ALLOC(pl_vector_resize(&analysis->frames_by_image, analysis->images.list.count));
+    for (size_t i = 0; i < analysis->images.list.count; i++) {
+        /* The kernel goes on generating code. */
+        struct pl_image *image = analysis->images.list.items[i];
+        if (image->kind == PL_IMAGE_JIT && image->pid == PL_NONE)
+            image->has_loaded_symbols = false;
+    }
+    for (uint32_t id = (uint32_t)model->frames.count; id < analysis->frames.list.count; id++) {
+        const struct pl_code_point *point = &analysis->frames.list.items[id].point;
+        struct pl_image_frames *frames = &analysis->frames_by_image.items[point->image->id];
+        struct pl_report_frame frame = {point->address, point->image->id, PL_NONE, PL_NONE};
+        PL_TRY(load_symbols(analysis, point->image));
+        PL_TRY(find_function(model, point, frames, &frame.symbol));
+        PL_TRY_ALLOC(pl_vector_push(&model->frames, frame) &&
+                     pl_vector_push(&frames->list, (struct pl_image_frame){point->address, id}));
+    }
     return NULL;
 }

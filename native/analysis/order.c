@@ -51,7 +51,9 @@ static struct pl_error *read_batch(struct pl_order *order, uint64_t *ordered_unt
     }
     pl_vector_deinit(&batch->events);
     order->has_ended = batch->is_last;
+    order->is_waiting = batch->is_waiting;
     *ordered_until_ns = batch->ordered_until_ns;
+    order->batches.count -= batch->is_waiting;
     return NULL;
 }
 
@@ -66,10 +68,12 @@ static struct pl_error *refill(struct pl_order *order)
     if (order->waiting.count)
         memmove(order->waiting.items, order->waiting.items + order->handed_out,
                 order->waiting.count * sizeof *order->waiting.items);
-    order->handed_out = 0;
+    order->handed_out = order->ready = 0;
     uint64_t promised_ns = 0;
     do {
         PL_TRY(read_batch(order, &promised_ns));
+        if (order->is_waiting)
+            return NULL;
     } while (!order->has_ended && promised_ns <= order->promised_ns && !is_overfull(order));
     order->promised_ns = PL_MAX(order->promised_ns, promised_ns);
 
@@ -86,9 +90,13 @@ static struct pl_error *refill(struct pl_order *order)
 struct pl_error *pl_order_next(struct pl_order *order, const struct pl_raw_event **events,
                                size_t *count)
 {
-    release_finished_batches(order);
+    /* What arrived before a wait is not sorted yet, so its oldest event is not known. */
+    if (!order->is_waiting)
+        release_finished_batches(order);
     while (order->handed_out == order->ready && !order->has_ended) {
         PL_TRY(refill(order));
+        if (order->is_waiting)
+            break;
         release_finished_batches(order);
     }
     *count = PL_MIN(order->ready - order->handed_out, (size_t)MOST_AT_ONCE);

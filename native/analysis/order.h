@@ -20,11 +20,13 @@ struct pl_order {
     size_t ready; /* how many of those waiting may be handed out */
     uint64_t promised_ns;
     bool has_ended;
+    bool is_waiting; /* for the recorder */
 };
 
 void pl_order_deinit(struct pl_order *order);
 
-/* The next events in order, valid until the next call. None means the end. */
+/* The next events in order, valid until the next call. None means the end, unless it
+ * `is_waiting`. */
 struct pl_error *pl_order_next(struct pl_order *order, const struct pl_raw_event **events,
                                size_t *count);
 

@@ -81,6 +81,21 @@ void pl_image_identify(struct pl_image *image)
     }
 }
 
+bool pl_image_is_outdated(const struct pl_image *image)
+{
+    const struct pl_recording *recording = image->owner->recording;
+    if (!image->is_open || image->kind == PL_IMAGE_JIT || image->status == PL_IMAGE_CRASHED)
+        return false;
+    for (size_t i = image->files_seen; i < recording->files.count; i++) {
+        const struct pl_recorded_file *file = &recording->files.items[i];
+        /* The copy may have been found by its build-id, before the recording announced it. */
+        bool is_in_use = file->copy && image->code && pl_equals(file->copy, image->code->path);
+        if (describes(file, image) && !is_in_use)
+            return true;
+    }
+    return false;
+}
+
 /* Mapping by exact offset is what keeps apart segments that share a page, as lld lays them out. */
 static struct pl_error *place_segments(struct pl_image *image)
 {
@@ -135,6 +150,7 @@ struct pl_error *pl_image_open(struct pl_image *image)
     if (image->kind == PL_IMAGE_JIT)
         return pl_find_jit_file(image);
     pl_image_identify(image);
+    image->files_seen = image->owner->recording->files.count;
     PL_TRY(pl_find_image_files(image));
     PL_TRY(place(image));
     image->is_go = pl_elf_section(image->code, ".go.buildinfo");

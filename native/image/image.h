@@ -45,6 +45,7 @@ struct pl_image {
     struct pl_elf *code;  /* the file that ran */
     struct pl_elf *debug; /* the one with the most symbols and DWARF; may be the same */
     struct pl_recorded_file recorded;
+    size_t files_seen; /* of the recording's, when it was opened */
     struct pl_buffer searched;
     PL_VECTOR(struct pl_placement) placements; /* with none, offsets are addresses */
 
@@ -70,6 +71,8 @@ bool pl_image_is_of_system(const struct pl_image *image);
 
 /* Takes over what the recording says of it. Opening does this too. */
 void pl_image_identify(struct pl_image *image);
+/* Whether the recording has come to say more of it since it was opened. */
+bool pl_image_is_outdated(const struct pl_image *image);
 void pl_image_drop_files(struct pl_image *image);
 
 /* Finds the files, once, and starts to decompress the debug information. Not finding is no error.
