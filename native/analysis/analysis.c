@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "report/reader.h"
+#include "task/draft.h"
 
 static const uint64_t PROGRESS_INTERVAL_NS = 50 * PL_NS_PER_MS;
 
@@ -53,8 +54,10 @@ struct pl_error *pl_analysis_file(struct pl_analysis *analysis, const char *path
 
 static void analysis_deinit(struct pl_analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->frames_by_image.count; i++)
+    for (size_t i = 0; i < analysis->frames_by_image.count; i++) {
         pl_vector_deinit(&analysis->frames_by_image.items[i].list);
+        pl_map_deinit(&analysis->frames_by_image.items[i].functions_by_address);
+    }
     pl_vector_deinit(&analysis->frames_by_image);
     pl_frames_deinit(&analysis->frames);
     pl_images_deinit(&analysis->images);
@@ -66,14 +69,14 @@ static void analysis_deinit(struct pl_analysis *analysis)
     pl_interner_deinit(&analysis->files);
 }
 
-static struct pl_error *prepare(struct pl_analysis *analysis, const char *draft)
+static struct pl_error *prepare(struct pl_analysis *analysis)
 {
     const struct pl_analysis_options *options = &analysis->options;
     if (pl_is_report(options->input))
         return pl_error_advise(
             pl_error_create(PL_ERROR_FORMAT, "%s is a report already", options->input),
             "analyse the capture that it was made from, or read it with `pathline report`");
-    PL_TRY(pl_source_open(options->input, &analysis->source));
+    PL_TRY(pl_source_open(options->input, analysis->live, &analysis->source));
     PL_TRY(pl_pool_create(pl_thread_budget(), &analysis->pool));
     struct pl_search_places places = {options->images,  options->image_count,
                                       options->sysroot, options->kallsyms,
@@ -82,10 +85,10 @@ static struct pl_error *prepare(struct pl_analysis *analysis, const char *draft)
     PL_TRY(pl_images_init(&analysis->images, &analysis->source->recording, &places, analysis->pool,
                           analysis->worker));
     analysis->frames.images = &analysis->images;
-    return pl_writer_create(draft, &analysis->writer);
+    return pl_writer_create(analysis->draft, &analysis->writer);
 }
 
-static struct pl_error *commit(struct pl_analysis *analysis, enum pl_report_stage stage)
+struct pl_error *pl_analysis_commit(struct pl_analysis *analysis, enum pl_report_stage stage)
 {
     const char *changed = pl_images_changed_file(&analysis->images);
     if (changed) {
@@ -95,28 +98,59 @@ static struct pl_error *commit(struct pl_analysis *analysis, enum pl_report_stag
             "let the build finish, and analyse again");
     }
     PL_TRY(pl_analysis_describe_images(analysis));
-    return pl_writer_commit(analysis->writer, &analysis->model, stage);
+    PL_TRY(pl_writer_commit(analysis->writer, &analysis->model, stage));
+    /* An old report stays until the new one is whole. */
+    const char *output = analysis->options.output;
+    if (!pl_equals(analysis->draft, output) && (analysis->live || stage == PL_STAGE_COMPLETE)) {
+        PL_TRY(pl_file_rename(analysis->draft, output));
+        analysis->draft = output;
+    }
+    if (pl_equals(analysis->draft, output) && stage != PL_STAGE_COMPLETE)
+        pl_worker_send(
+            analysis->worker,
+            &(struct pl_task_event){.kind = PL_TASK_READABLE, .samples = analysis->sample_count});
+    return NULL;
+}
+
+static struct pl_error *attempt(const struct pl_analysis_options *options, const char *draft,
+                                struct pl_worker *worker, struct pl_live *live)
+{
+    PL_CLEANUP(analysis_deinit)
+    struct pl_analysis analysis = {
+        .options = *options, .worker = worker, .live = live, .draft = draft};
+    pl_model_init(&analysis.model);
+    PL_TRY(prepare(&analysis));
+    PL_TRY(pl_analysis_read_events(&analysis));
+    if (live && !live->must_restart)
+        pl_live_check_end(&analysis);
+    if (live && live->must_restart)
+        return NULL;
+    PL_TRY(pl_analysis_name_frames(&analysis));
+    PL_TRY(pl_analysis_commit(&analysis, PL_STAGE_NAMES));
+    PL_TRY(pl_analysis_locate_frames(&analysis));
+    if (!(options->flags & PL_ANALYSIS_NO_SOURCES))
+        PL_TRY(pl_analysis_keep_sources(&analysis));
+    PL_TRY(pl_analysis_warn_of_images(&analysis));
+    return pl_analysis_commit(&analysis, PL_STAGE_COMPLETE);
 }
 
 struct pl_error *pl_analysis_run(const struct pl_analysis_options *options, const char *draft,
                                  struct pl_worker *worker)
 {
-    PL_CLEANUP(analysis_deinit)
-    struct pl_analysis analysis = {.options = *options, .worker = worker};
-    pl_model_init(&analysis.model);
-    bool replaces = !pl_equals(draft, options->output);
-    PL_TRY(prepare(&analysis, draft));
-    PL_TRY(pl_analysis_read_events(&analysis));
-    PL_TRY(pl_analysis_name_frames(&analysis));
-    PL_TRY(commit(&analysis, PL_STAGE_NAMES));
-    if (!replaces)
-        pl_worker_send(worker, &(struct pl_task_event){.kind = PL_TASK_READABLE});
-    PL_TRY(pl_analysis_locate_frames(&analysis));
-    if (!(options->flags & PL_ANALYSIS_NO_SOURCES))
-        PL_TRY(pl_analysis_keep_sources(&analysis));
-    PL_TRY(pl_analysis_warn_of_images(&analysis));
-    PL_TRY(commit(&analysis, PL_STAGE_COMPLETE));
-    return replaces ? pl_file_rename(draft, options->output) : NULL;
+    if (!(options->flags & PL_ANALYSIS_FOLLOW))
+        return attempt(options, draft, worker, NULL);
+    PL_AUTO_FREE char *successor = pl_draft_successor(draft);
+    PL_TRY_ALLOC(successor);
+    struct pl_live live = {0};
+    pl_live_await_input(options->input);
+    do {
+        pl_live_begin_attempt(&live);
+        PL_TRY(attempt(options, draft, worker, &live));
+        draft = successor;
+        pl_file_remove(successor);
+    } while (live.must_restart);
+    /* The capture was discarded. */
+    return pl_path_info(options->input).kind == PL_FILE_ABSENT ? pl_error_cancelled() : NULL;
 }
 
 struct pl_error *pl_analysis_serve(struct pl_worker *worker, struct pl_bytes request)

@@ -2,6 +2,7 @@
 #ifndef PL_ANALYSIS_ANALYSIS_H
 #define PL_ANALYSIS_ANALYSIS_H
 
+#include "analysis/live.h"
 #include "pathline/analysis.h"
 #include "report/writer.h"
 #include "source/source.h"
@@ -14,12 +15,16 @@ struct pl_image_frame {
 };
 
 struct pl_image_frames {
-    PL_VECTOR(struct pl_image_frame) list; /* by address */
+    PL_VECTOR(struct pl_image_frame) list; /* by address, once all have been named */
+    struct pl_map functions_by_address;
+    uint32_t unresolved; /* the function for what has no symbol, plus one */
 };
 
 struct pl_analysis {
     struct pl_analysis_options options;
     struct pl_worker *worker; /* may be null */
+    struct pl_live *live;     /* null unless it follows a capture */
+    const char *draft;        /* what the writer's file is called now */
     struct pl_pool *pool;
     struct pl_source *source;
     struct pl_writer *writer;
@@ -42,7 +47,7 @@ pl_worker_function pl_analysis_serve;
 
 /* Reads every event, and stores the samples with their stacks. */
 struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis);
-/* Gives each frame its symbol. */
+/* Gives each new frame its symbol. */
 struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis);
 /* Gives each frame its line and the functions that were inlined there. */
 struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis);
@@ -56,6 +61,9 @@ struct pl_error *pl_analysis_warn_of_images(struct pl_analysis *analysis);
 /* Adds the data sources and counters that the source has announced since the last call. */
 struct pl_error *pl_analysis_describe_streams(struct pl_analysis *analysis);
 struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis);
+struct pl_error *pl_analysis_warn_of_recording(struct pl_analysis *analysis);
+/* Makes what the model holds readable, and tells the caller if it can open that. */
+struct pl_error *pl_analysis_commit(struct pl_analysis *analysis, enum pl_report_stage stage);
 
 void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const char *subject,
                           uint64_t done, uint64_t total);

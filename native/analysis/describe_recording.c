@@ -46,9 +46,11 @@ struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis)
     const struct pl_recording *recording = &analysis->source->recording;
     struct pl_model *model = &analysis->model;
     struct pl_report_info *info = &model->info;
-    PL_AUTO_FREE char *input = pl_path_resolve(analysis->options.input);
-    info->input = pl_arena_string(&model->arena, input ? input : analysis->options.input);
-    PL_TRY_ALLOC(info->input);
+    if (!*info->input) {
+        PL_AUTO_FREE char *input = pl_path_resolve(analysis->options.input);
+        info->input = pl_arena_string(&model->arena, input ? input : analysis->options.input);
+        PL_TRY_ALLOC(info->input);
+    }
     info->host_name = or_empty(recording->host_name);
     info->kernel_release = or_empty(recording->kernel_release);
     info->command = or_empty(recording->command);
@@ -61,6 +63,12 @@ struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis)
         PL_TRY_ALLOC(name);
         model->sources.items[i].name = name;
     }
+    return NULL;
+}
+
+struct pl_error *pl_analysis_warn_of_recording(struct pl_analysis *analysis)
+{
+    const struct pl_recording *recording = &analysis->source->recording;
     for (size_t i = 0; i < recording->warnings.count; i++)
         PL_TRY(pl_analysis_warn(analysis, "recording", recording->warnings.items[i].remedy, "%s",
                                 recording->warnings.items[i].text));

@@ -227,6 +227,21 @@ static struct pl_error *take_event(struct pass *pass, const struct pl_event *eve
     }
 }
 
+/* Commits a capture that is still being recorded, as far as it has come. */
+static struct pl_error *keep_pace(struct pass *pass)
+{
+    struct pl_analysis *analysis = pass->analysis;
+    uint64_t time_ns = pass->has_time ? pass->now_ns : 0;
+    if (time_ns && pass->order.is_waiting)
+        time_ns = PL_MAX(time_ns, pass->order.promised_ns);
+    if (!pl_live_is_due(analysis, time_ns, pass->order.is_waiting))
+        return NULL;
+    analysis->model.info.end_ns = time_ns;
+    PL_TRY(pl_tracker_name_all(&pass->tracker));
+    PL_TRY(pl_analysis_describe_recording(analysis));
+    return pl_live_commit(analysis);
+}
+
 static struct pl_error *conclude(struct pass *pass)
 {
     struct pl_analysis *analysis = pass->analysis;
@@ -248,7 +263,8 @@ static struct pl_error *conclude(struct pass *pass)
         PL_TRY(pl_analysis_warn(
             analysis, "damaged", "copy the recording again from where it was made",
             "%" PRIu64 " records make no sense, and were left out", pass->damaged));
-    return pl_analysis_describe_recording(analysis);
+    PL_TRY(pl_analysis_describe_recording(analysis));
+    return pl_analysis_warn_of_recording(analysis);
 }
 
 static struct pl_error *check_unwinder(struct pass *pass)
@@ -277,7 +293,7 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
     pass->off_cpu.writer = analysis->writer;
     pass->unwinder =
         (struct pl_unwind_context){.frames = &analysis->frames, .kernel = &pass->tracker.kernel};
-    for (size_t count = 1; count;) {
+    for (size_t count = 1; count || pass->order.is_waiting;) {
         const struct pl_raw_event *raw;
         PL_TRY(pl_order_next(&pass->order, &raw, &count));
         PL_TRY(pl_analysis_describe_streams(analysis));
@@ -290,6 +306,10 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
             PL_TRY(take_event(pass, &event));
         }
         pl_analysis_progress(analysis, "Unwinding", "", source->bytes_read, source->bytes_total);
+        if (analysis->live)
+            PL_TRY(keep_pace(pass));
+        if (analysis->live && analysis->live->must_restart)
+            return NULL;
     }
     return conclude(pass);
 }

@@ -13,6 +13,10 @@
 
 static struct pl_error *check_output(const struct pl_analysis_options *options)
 {
+    if (options->flags & PL_ANALYSIS_FOLLOW)
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_EXISTS, "%s already exists", options->output),
+            "choose another name; a live report replaces none");
     if (!(options->flags & PL_ANALYSIS_OVERWRITE))
         return pl_error_advise(
             pl_error_create(PL_ERROR_EXISTS, "%s already exists", options->output),

@@ -19,3 +19,11 @@ uint64_t pl_clock_wall_ns(void)
 {
     return read_clock(CLOCK_REALTIME);
 }
+
+void pl_clock_sleep_ms(unsigned milliseconds)
+{
+    uint64_t length_ns = milliseconds * PL_NS_PER_MS;
+    nanosleep(&(struct timespec){(time_t)(length_ns / PL_NS_PER_SECOND),
+                                 (long)(length_ns % PL_NS_PER_SECOND)},
+              NULL);
+}

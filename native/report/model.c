@@ -25,7 +25,7 @@ void pl_model_deinit(struct pl_model *model)
     pl_arena_deinit(&model->arena);
 }
 
-static uint32_t add_unresolved(struct pl_model *model, uint32_t image)
+uint32_t pl_model_add_unresolved(struct pl_model *model, uint32_t image)
 {
     const char *name = model->images.items[image].name;
     struct pl_report_function function = {
@@ -50,7 +50,7 @@ bool pl_model_name_unresolved(struct pl_model *model)
             continue;
         frame->symbol = pl_map_get(&functions_by_image, frame->image);
         if (frame->symbol == PL_NONE)
-            frame->symbol = add_unresolved(model, frame->image);
+            frame->symbol = pl_model_add_unresolved(model, frame->image);
         if (frame->symbol == PL_NONE ||
             !pl_map_put(&functions_by_image, frame->image, frame->symbol))
             return false;

@@ -188,7 +188,9 @@ struct pl_model {
 void pl_model_init(struct pl_model *model);
 void pl_model_deinit(struct pl_model *model);
 
-/* Gives each frame without a symbol a function that is named after its image. */
+/* Adds a function that is named after the image. PL_NONE when memory runs out. */
+uint32_t pl_model_add_unresolved(struct pl_model *model, uint32_t image);
+/* Gives each frame without a symbol such a function. */
 PL_MUST_CHECK bool pl_model_name_unresolved(struct pl_model *model);
 
 /* Events are kept in streams, cut into segments of columns that are in order of time. */

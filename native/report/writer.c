@@ -38,6 +38,7 @@ struct pl_writer {
     PL_VECTOR(uint64_t) column;
     PL_VECTOR(struct stream) streams[PL_STREAM_KIND_COUNT];
     struct stored_table tables[PL_MODEL_TABLE_COUNT];
+    enum pl_report_stage stage; /* of the last commit */
     ZSTD_CCtx *compressor;
 };
 
@@ -171,11 +172,11 @@ struct pl_error *pl_writer_attach(struct pl_writer *writer, enum pl_attachment_k
 }
 
 static struct pl_error *write_table(struct pl_writer *writer, const struct pl_model *model,
-                                    enum pl_model_table table)
+                                    enum pl_model_table table, bool is_new_stage)
 {
     struct stored_table *stored = &writer->tables[table];
-    bool only_grows =
-        table == PL_MODEL_STACKS || table == PL_MODEL_FUNCTIONS || table == PL_MODEL_LOCATIONS;
+    bool only_grows = (table == PL_MODEL_FRAMES && !is_new_stage) || table == PL_MODEL_STACKS ||
+                      table == PL_MODEL_FUNCTIONS || table == PL_MODEL_LOCATIONS;
     size_t count = pl_model_row_count(model, table);
     PL_TRY_ALLOC(pl_vector_resize(&stored->block_hashes, count / PL_TABLE_BLOCK_ROWS + 1));
     for (size_t first = only_grows ? stored->row_count : 0; first < count;
@@ -204,7 +205,8 @@ struct pl_error *pl_writer_commit(struct pl_writer *writer, const struct pl_mode
             PL_TRY(write_segment(writer, kind, i));
     }
     for (enum pl_model_table table = 0; table < PL_MODEL_TABLE_COUNT; table++)
-        PL_TRY(write_table(writer, model, table));
+        PL_TRY(write_table(writer, model, table, stage != writer->stage));
+    writer->stage = stage;
     pl_buffer_put_u32(&writer->head, stage);
     PL_TRY(finish_block(writer, PL_BLOCK_COMMIT));
     return flush(writer);

@@ -20,7 +20,8 @@ struct pl_error *pl_writer_attach(struct pl_writer *writer, enum pl_attachment_k
                                   uint32_t key, struct pl_bytes contents);
 
 /* Stores the waiting rows and what is new in `model`. Of stacks, frames, functions and locations
- * that were committed before, only a frame's symbol and location may have changed. */
+ * that were committed before, only a frame's symbol and location may have changed, and only with
+ * the stage. */
 struct pl_error *pl_writer_commit(struct pl_writer *writer, const struct pl_model *model,
                                   enum pl_report_stage stage);
 

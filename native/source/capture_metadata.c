@@ -106,6 +106,8 @@ static struct pl_error *take_file(struct pl_capture_metadata *metadata,
         struct pl_recorded_file file = {note->path, pl_build_id_from_bytes(note->build_id),
                                         note->inode, .copy = copy};
         PL_TRY_ALLOC(pl_vector_push(&recording->files, file));
+    } else if (metadata->is_settled) {
+        recording->is_outdated = true;
     } else if (note->role == PL_ROLE_JIT && copy) {
         PL_TRY_ALLOC(
             pl_vector_push(&recording->jit_files, (struct pl_jit_file){(uint32_t)note->pid, copy}));
@@ -131,6 +133,9 @@ static struct pl_error *take_module(struct pl_capture_metadata *metadata,
                                     const struct pl_module_note *module)
 {
     struct pl_recording *recording = metadata->recording;
+    recording->is_outdated |= metadata->is_settled;
+    if (metadata->is_settled)
+        return NULL;
     struct pl_bytes sections = module->sections;
     for (const char *entry; (entry = pl_list_next(&sections));) {
         char *name;
@@ -207,11 +212,11 @@ static uint64_t address_of(const char *kallsyms, const char *symbol)
     return strtoull(line, NULL, 16);
 }
 
-struct pl_error *pl_capture_metadata_finish(struct pl_capture_metadata *metadata)
+struct pl_error *pl_capture_metadata_settle(struct pl_capture_metadata *metadata)
 {
     struct pl_recording *recording = metadata->recording;
     recording->has_monotonic_clock = true;
-    recording->is_incomplete = !metadata->has_end;
+    metadata->is_settled = true;
     recording->image_store =
         pl_arena_format(&recording->arena, "%s/" PL_FILES_NAME, metadata->path);
     const char *kallsyms = pl_buffer_text(&metadata->kallsyms);

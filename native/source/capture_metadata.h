@@ -15,6 +15,7 @@ struct pl_capture_metadata {
     struct pl_buffer kallsyms;
     struct pl_build_id kernel_build_id;
     bool has_end;
+    bool is_settled;
 };
 
 void pl_capture_metadata_deinit(struct pl_capture_metadata *metadata);
@@ -22,7 +23,8 @@ void pl_capture_metadata_deinit(struct pl_capture_metadata *metadata);
 /* PL_ERROR_FORMAT if the chunk is damaged. */
 struct pl_error *pl_capture_metadata_take(struct pl_capture_metadata *metadata,
                                           const struct pl_chunk *chunk);
-/* After the last chunk. */
-struct pl_error *pl_capture_metadata_finish(struct pl_capture_metadata *metadata);
+/* Before the first event is handed out. Later news of the kernel or of JIT code is not taken, but
+ * makes the recording outdated. */
+struct pl_error *pl_capture_metadata_settle(struct pl_capture_metadata *metadata);
 
 #endif

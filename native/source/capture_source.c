@@ -1,5 +1,6 @@
 /* Reads a .plc in two passes: first its description, because files arrive after the samples that
- * need them, and then its records. */
+ * need them, and then its records. In a growing capture the first pass keeps ahead of the second.
+ */
 #include "source/capture_source.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ struct capture_source {
     struct pl_capture_metadata metadata;
     struct pl_unpacker unpacker;
     uint64_t valid_size; /* of the stream, as far as the first pass got */
+    bool is_growing;
     bool has_begun;
 };
 
@@ -26,45 +28,59 @@ static struct pl_error *warn_of_damage(struct capture_source *capture, uint64_t 
     capture->source.recording.is_incomplete = true;
     capture->source.recording.end_ns = 0;
     capture->valid_size = offset;
+    capture->is_growing = false;
     return pl_recording_warn(&capture->source.recording,
                              "copy it again from where it was made, or record again",
                              "%s is damaged at byte %" PRIu64 "; what follows is left out",
                              capture->reader.path, offset);
 }
 
-static struct pl_error *read_description(struct capture_source *capture)
+/* Takes the first pass as far as the stream goes. Leaves in `*state` what it stopped at. */
+static struct pl_error *read_notes(struct capture_source *capture, enum pl_chunk_state *state)
 {
     struct pl_stream_reader *reader = &capture->reader;
-    uint64_t first_offset = reader->offset;
+    uint64_t second_pass_offset = reader->offset;
+    reader->offset = capture->valid_size;
     struct pl_chunk chunk;
-    enum pl_chunk_state state;
     for (;;) {
         capture->valid_size = reader->offset;
-        if ((state = pl_stream_reader_peek(reader, &chunk)) != PL_CHUNK_WHOLE)
+        if ((*state = pl_stream_reader_peek(reader, &chunk)) != PL_CHUNK_WHOLE)
             break;
         if (chunk.kind == PL_CHUNK_RECORDS) {
             reader->offset += chunk.size;
             continue;
         }
-        if ((state = pl_stream_reader_load(reader, &chunk)) != PL_CHUNK_WHOLE)
+        if ((*state = pl_stream_reader_load(reader, &chunk)) != PL_CHUNK_WHOLE)
             break;
         struct pl_error *error = pl_capture_metadata_take(&capture->metadata, &chunk);
         if (error && pl_error_code(error) != PL_ERROR_FORMAT)
             return error;
         if (!pl_succeeded(error)) {
-            state = PL_CHUNK_DAMAGED;
+            *state = PL_CHUNK_DAMAGED;
             break;
         }
     }
-    reader->offset = first_offset;
-    PL_TRY(pl_capture_metadata_finish(&capture->metadata));
+    reader->offset = second_pass_offset;
+    return NULL;
+}
+
+static struct pl_error *read_description(struct capture_source *capture)
+{
+    struct pl_recording *recording = &capture->source.recording;
+    enum pl_chunk_state state;
+    capture->is_growing = capture->is_growing && pl_stream_reader_refresh(&capture->reader);
+    capture->source.bytes_total = capture->reader.size;
+    PL_TRY(read_notes(capture, &state));
+    capture->is_growing &= !capture->metadata.has_end && state != PL_CHUNK_DAMAGED;
+    if (!capture->metadata.is_settled && (!capture->is_growing || recording->start_ns))
+        PL_TRY(pl_capture_metadata_settle(&capture->metadata));
     if (state == PL_CHUNK_DAMAGED)
         return warn_of_damage(capture, capture->valid_size);
-    if (capture->metadata.has_end)
+    if (capture->metadata.has_end || capture->is_growing)
         return NULL;
+    recording->is_incomplete = true;
     return pl_recording_warn(
-        &capture->source.recording,
-        "its last moments, and images that had not arrived, are missing",
+        recording, "its last moments, and images that had not arrived, are missing",
         "the capture is incomplete: it was cut off, or is still being recorded");
 }
 
@@ -105,13 +121,19 @@ static struct pl_error *read_batch(struct pl_source *source, struct pl_batch *ba
 {
     struct capture_source *capture = (struct capture_source *)source;
     struct pl_stream_reader *reader = &capture->reader;
-    if (!capture->has_begun) {
+    if (capture->is_growing)
+        PL_TRY(read_description(capture));
+    if (!capture->has_begun && capture->metadata.is_settled) {
         capture->has_begun = true;
         return list_kernel_mappings(capture, batch);
     }
     struct pl_chunk chunk;
     for (;; reader->offset += chunk.size) {
         source->bytes_read = reader->offset;
+        batch->is_waiting =
+            capture->is_growing && (!capture->has_begun || reader->offset >= capture->valid_size);
+        if (batch->is_waiting)
+            return NULL;
         batch->is_last = reader->offset >= capture->valid_size ||
                          pl_stream_reader_peek(reader, &chunk) != PL_CHUNK_WHOLE;
         if (batch->is_last)
@@ -170,19 +192,30 @@ static struct pl_error *open_capture(struct capture_source *capture, const char 
     capture->metadata.recording = recording;
     PL_TRY_ALLOC(capture->metadata.path = pl_arena_string(&recording->arena, path));
     PL_TRY(pl_stream_reader_open(&capture->reader, path));
-    capture->source.bytes_total = capture->reader.size;
+    capture->valid_size = capture->reader.offset;
     return read_description(capture);
 }
 
-struct pl_error *pl_capture_source_open(const char *path, struct pl_source **source)
+static struct pl_error *create(const char *path, bool follows, struct pl_source **source)
 {
     struct capture_source *capture = calloc(1, sizeof *capture);
     PL_TRY_ALLOC(capture);
     capture->source = (struct pl_source){.read = read_batch, .decode = decode, .deinit = deinit};
+    capture->is_growing = follows;
     struct pl_error *error = open_capture(capture, path);
     if (error)
         pl_source_destroy(&capture->source);
     else
         *source = &capture->source;
     return error;
+}
+
+struct pl_error *pl_capture_source_open(const char *path, struct pl_source **source)
+{
+    return create(path, false, source);
+}
+
+struct pl_error *pl_capture_source_follow(const char *path, struct pl_source **source)
+{
+    return create(path, true, source);
 }

@@ -87,6 +87,9 @@ struct pl_recording {
     uint64_t start_ns; /* on the events' clock; 0 leaves it to the first and last event */
     uint64_t end_ns;
     bool is_incomplete;
+    /* While it is followed: something has arrived, other than in `files`, that changes what
+     * earlier events mean. The analysis opens the recording again. */
+    bool is_outdated;
     /* Whether the target's /tmp and /proc may be this machine's. A recording that brings its own
      * kernel symbols and JIT files leaves it false. */
     bool may_be_local;

@@ -22,10 +22,15 @@ static struct pl_error *ignore_entry(void *context, const char *path,
     return NULL;
 }
 
-struct pl_error *pl_source_open(const char *path, struct pl_source **source)
+bool pl_is_recording(const char *path)
+{
+    return pl_is_capture(path) || pl_path_info(path).kind == PL_FILE_REGULAR;
+}
+
+struct pl_error *pl_source_open(const char *path, bool follows, struct pl_source **source)
 {
     if (pl_is_capture(path))
-        return pl_capture_source_open(path, source);
+        return (follows ? pl_capture_source_follow : pl_capture_source_open)(path, source);
     if (pl_path_info(path).kind == PL_FILE_FOLDER) {
         /* A capture that may not be read looks like any other folder. */
         PL_TRY(pl_folder_walk(path, 0, ignore_entry, NULL));

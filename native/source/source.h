@@ -21,6 +21,7 @@ struct pl_batch {
     struct pl_bytes mapped;                /* or the part of a mapped file that they point into */
     uint64_t ordered_until_ns; /* no later batch has an event before this; 0 promises nothing */
     bool is_last;
+    bool is_waiting; /* it is empty, because the recorder has written nothing more yet */
 };
 
 void pl_batch_deinit(struct pl_batch *batch);
@@ -38,8 +39,10 @@ struct pl_source {
     uint64_t bytes_total;
 };
 
-/* Recognises the kind of recording by its content. */
-struct pl_error *pl_source_open(const char *path, struct pl_source **source);
+bool pl_is_recording(const char *path);
+/* Recognises the kind of recording by its content. With `follows`, one that is still being
+ * written gives waiting batches until it is closed, instead of ending where it stands. */
+struct pl_error *pl_source_open(const char *path, bool follows, struct pl_source **source);
 /* Accepts null. */
 void pl_source_destroy(struct pl_source *source);
 

@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "task/draft.h"
 #include "task/message.h"
 #include "task/worker.h"
 
@@ -82,7 +83,7 @@ static struct pl_process_end reap_worker(struct pl_task *task, bool keeps_draft)
     struct pl_process_end end = pl_process_wait(task->pid);
     task->pid = 0;
     if (!keeps_draft && task->plan.draft)
-        pl_file_remove(task->plan.draft);
+        pl_draft_remove(task->plan.draft);
     return end;
 }
 

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "task/draft.h"
 #include "task/message.h"
 
 enum {
@@ -58,7 +59,7 @@ static void *watch_caller(void *argument)
     if (worker->is_done)
         return NULL;
     if (*worker->draft)
-        pl_file_remove(worker->draft);
+        pl_draft_remove(worker->draft);
     pl_exit_at_once(EXIT_FAILURE);
 }
 

@@ -162,6 +162,14 @@ void pl_stream_reader_deinit(struct pl_stream_reader *reader)
     *reader = (struct pl_stream_reader){0};
 }
 
+bool pl_stream_reader_refresh(struct pl_stream_reader *reader)
+{
+    /* The lock first: once it is gone, the size is final. */
+    bool is_locked = flock(reader->fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    reader->size = pl_file_info(reader->fd).size;
+    return is_locked;
+}
+
 static bool read_next(struct pl_stream_reader *reader, void *data, size_t size)
 {
     return pl_succeeded(pl_file_read_at(reader->fd, reader->path, reader->offset, data, size));
@@ -222,9 +230,9 @@ struct pl_capture_summary pl_capture_summarize(const char *path)
             return summary;
         }
     }
-    bool is_locked = flock(reader.fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (state != PL_CHUNK_DAMAGED)
-        summary.state = is_locked ? PL_CAPTURE_RECORDING : PL_CAPTURE_INCOMPLETE;
+        summary.state =
+            pl_stream_reader_refresh(&reader) ? PL_CAPTURE_RECORDING : PL_CAPTURE_INCOMPLETE;
     return summary;
 }
 

@@ -39,6 +39,8 @@ struct pl_stream_reader {
 /* Leaves the reader after the first chunk. Refuses a newer version. Deinit even after a failure. */
 struct pl_error *pl_stream_reader_open(struct pl_stream_reader *reader, const char *capture);
 void pl_stream_reader_deinit(struct pl_stream_reader *reader);
+/* Learns the stream's present size. Returns whether its writer may still add to it. */
+bool pl_stream_reader_refresh(struct pl_stream_reader *reader);
 /* Looks at the header of the next chunk. To skip the chunk, add its size to `offset`. */
 enum pl_chunk_state pl_stream_reader_peek(struct pl_stream_reader *reader, struct pl_chunk *chunk);
 /* After a peek: loads that chunk, which stays valid until the next call, and steps over it. */

@@ -8,6 +8,7 @@
 static const struct pl_option OPTIONS[] = {
     {"output", 'o', "NAME.plr", "the report to write; by default the input's name with .plr"},
     {"force", 'f', NULL, "replace a report of that name"},
+    {"follow", 0, NULL, "keep pace with a capture that is being recorded, and end with it"},
     {0},
 };
 
@@ -45,8 +46,9 @@ static struct pl_error *run(const struct pl_arguments *arguments)
         given ? strdup(given)
               : default_output(arguments->operand_count ? arguments->operands[0] : "");
     PL_TRY_ALLOC(output);
-    PL_TRY(pl_input_analyze(arguments, output,
-                            pl_option_given(arguments, "force") ? PL_ANALYSIS_OVERWRITE : 0));
+    uint32_t flags = (pl_option_given(arguments, "force") ? PL_ANALYSIS_OVERWRITE : 0U) |
+                     (pl_option_given(arguments, "follow") ? PL_ANALYSIS_FOLLOW : 0U);
+    PL_TRY(pl_input_analyze(arguments, output, flags));
     return print_outcome(output);
 }
 

@@ -14,6 +14,10 @@ enum pl_analysis_flag {
     PL_ANALYSIS_NO_CACHE = 2,   /* neither read nor write the cache */
     PL_ANALYSIS_NO_SOURCES = 4, /* keep no source text in the report */
     PL_ANALYSIS_NO_CODE = 8,    /* keep no machine code in the report */
+    /* The input is being recorded, or is about to be. The report grows with it, and the task sends
+     * PL_TASK_READABLE whenever opening it afresh shows more. It finishes after the capture, with
+     * what an analysis of the saved capture gives. `output` must not exist. */
+    PL_ANALYSIS_FOLLOW = 16,
 };
 
 struct pl_analysis_options {
