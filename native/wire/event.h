@@ -4,6 +4,7 @@
 #define PL_WIRE_EVENT_H
 
 #include "base/build_id.h"
+#include "wire/annotation.h"
 
 enum pl_event_kind {
     PL_EVENT_IGNORED,
@@ -18,6 +19,7 @@ enum pl_event_kind {
     PL_EVENT_THROTTLE,
     PL_EVENT_COUNTER,
     PL_EVENT_KERNEL_SYMBOL,
+    PL_EVENT_ANNOTATION,
 };
 
 enum pl_cpu_mode {
@@ -117,6 +119,7 @@ struct pl_event {
         bool throttle_begins;
         struct pl_counter_event counter;
         struct pl_kernel_symbol_event kernel_symbol;
+        struct pl_annotation_event annotation;
     };
 };
 
