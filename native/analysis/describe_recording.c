@@ -25,7 +25,9 @@ struct pl_error *pl_analysis_describe_streams(struct pl_analysis *analysis)
         const struct pl_data_source *given = &recording->data_sources.items[i];
         struct pl_report_source source = {
             .name = "",
-            .unit = given->kind == PL_DATA_SOURCE_EVENT ? "events" : "ns",
+            .unit = given->kind == PL_DATA_SOURCE_EVENT || given->kind == PL_DATA_SOURCE_OPERATIONS
+                        ? "events"
+                        : "ns",
             .kind = given->kind,
             .is_precise = given->is_precise,
         };

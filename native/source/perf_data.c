@@ -9,6 +9,7 @@
 #include "base/host.h"
 #include "base/text.h"
 #include "source/simpleperf.h"
+#include "source/spe/perf_file.h"
 
 #define MAGIC "PERFILE2"
 #define SWAPPED_MAGIC "2ELIFREP"
@@ -19,8 +20,10 @@ enum tool_record {
     RECORD_TRACING_DATA = 66,
     RECORD_BUILD_ID = 67,
     RECORD_FINISHED_ROUND = 68,
+    RECORD_AUX_TRACE_INFO = 70,
     RECORD_AUX_TRACE = 71,
     RECORD_EVENT_UPDATE = 78,
+    RECORD_TIME_CONVERSION = 79,
     RECORD_FEATURE = 80,
     RECORD_COMPRESSED = 81,
     RECORD_COMPRESSED_2 = 83,
@@ -74,6 +77,8 @@ static struct pl_error *end_early(struct perf_source *source, const char *what)
         "the recording %s at byte %zu; what comes before is used", what, offset);
 }
 
+static pl_perf_file_walker next_file_record;
+
 static struct pl_error *take_tool_record(struct perf_source *source,
                                          const struct pl_perf_record *record)
 {
@@ -99,6 +104,12 @@ static struct pl_error *take_tool_record(struct perf_source *source,
             pl_perf_header_name_event(&source->header, id, pl_cursor_string(&body));
         }
         return NULL;
+    case RECORD_TIME_CONVERSION:
+        source->header.timer_formula = pl_spe_parse_time_conversion(body);
+        return NULL;
+    case RECORD_AUX_TRACE_INFO:
+        return pl_spe_read_perf_file(&source->header, body, source->records, next_file_record,
+                                     &source->base.spe);
     case RECORD_FINISHED_ROUND:
         source->ordered_until_ns = source->newest_before_round_ns;
         source->newest_before_round_ns = source->newest_ns;

@@ -15,6 +15,7 @@ enum feature {
     FEATURE_KERNEL_RELEASE = 4,
     FEATURE_ARCH = 6,
     FEATURE_CPU_COUNT = 7,
+    FEATURE_CPU_ID = 9,
     FEATURE_COMMAND_LINE = 11,
     FEATURE_EVENT_NAMES = 12,
     FEATURE_CLOCK = 29,
@@ -194,6 +195,10 @@ struct pl_error *pl_perf_header_add_feature(struct pl_perf_header *header, uint6
         return NULL;
     case FEATURE_CPU_COUNT:
         recording->cpu_count = pl_cursor_u32(&body);
+        return NULL;
+    case FEATURE_CPU_ID:
+        machine = take_string(&body, &recording->arena);
+        header->midr = machine && pl_starts_with(machine, "0x") ? strtoull(machine, NULL, 16) : 0;
         return NULL;
     case FEATURE_COMMAND_LINE:
         return read_command_line(recording, &body);

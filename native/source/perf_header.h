@@ -4,12 +4,15 @@
 #define PL_SOURCE_PERF_HEADER_H
 
 #include "source/recording.h"
+#include "source/spe/clock.h"
 #include "wire/perf_record.h"
 
 struct pl_perf_header {
     struct pl_recording *recording;
     struct pl_perf_decoder decoder;
     bool is_simpleperf;
+    uint64_t midr; /* of an Arm machine's first core; 0 when unknown */
+    struct pl_timer_formula timer_formula;
 };
 
 /* `ids` are 64-bit. */

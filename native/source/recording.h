@@ -18,6 +18,7 @@ enum pl_data_source_kind {
     /* Sampled as a thread leaves its core. The analysis weights each sample with the nanoseconds
      * until the thread's next switch in. */
     PL_DATA_SOURCE_OFF_CPU = 2,
+    PL_DATA_SOURCE_OPERATIONS = 3, /* sampled in the pipeline; weights are counts of operations */
 };
 
 enum pl_counter_class {

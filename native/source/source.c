@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "source/capture_source.h"
 #include "source/perf_data.h"
+#include "source/spe/trace.h"
 
 void pl_batch_deinit(struct pl_batch *batch)
 {
@@ -51,6 +52,7 @@ void pl_source_destroy(struct pl_source *source)
 {
     if (!source)
         return;
+    pl_spe_trace_destroy(source->spe);
     source->deinit(source);
     pl_recording_deinit(&source->recording);
     free(source);

@@ -35,7 +35,8 @@ struct pl_source {
     /* Frees all but `recording` and the source's own allocation. */
     void (*deinit)(struct pl_source *source);
     struct pl_recording recording;
-    uint64_t bytes_read; /* for progress */
+    struct pl_spe_trace *spe; /* null unless it has SPE data; pl_source_destroy frees it */
+    uint64_t bytes_read;      /* for progress */
     uint64_t bytes_total;
 };
 
