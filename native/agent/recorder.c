@@ -11,6 +11,7 @@
 #include "agent/command.h"
 #include "agent/counters/counting.h"
 #include "agent/counters/polling.h"
+#include "agent/stop_watch.h"
 #include "base/clock.h"
 #include "wire/settings.h"
 
@@ -47,6 +48,7 @@ struct recorder {
     struct pl_drain drain;
     struct pl_polling *polling;
     struct pl_ids pids; /* the capture ends when they all have */
+    struct pl_stop_watch stop_watch;
     struct pollfd *polled;
     int signal_fd;
     unsigned stop_requests;
@@ -73,6 +75,7 @@ static void destroy_recorder(struct recorder **address)
     pl_records_deinit(&recorder->records);
     pl_sampler_deinit(&recorder->sampler);
     pl_plan_deinit(&recorder->plan);
+    pl_stop_watch_deinit(&recorder->stop_watch);
     pl_vector_deinit(&recorder->pids);
     pl_file_close(&recorder->signal_fd);
     free(recorder->polled);
@@ -94,6 +97,7 @@ static struct recorder *create_recorder(struct pl_link *link, const struct pl_se
     recorder->processes.copies_whole_stacks = settings->call_graph == PL_CALL_GRAPH_DWARF;
     recorder->drain = (struct pl_drain){&recorder->sampler, &recorder->processes, &recorder->kernel,
                                         .records = &recorder->records};
+    recorder->stop_watch = (struct pl_stop_watch){&recorder->pids, .records = &recorder->records};
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
@@ -230,6 +234,8 @@ static struct pl_error *start(struct recorder *recorder, struct pl_counter_list 
     if (settings->buffer_bytes)
         PL_TRY(pl_link_hold(link, (size_t)settings->buffer_bytes + ONE_SHOT_MARGIN));
 
+    /* Before and after the start, so that a stop that is under way counts from there. */
+    PL_TRY(pl_stop_watch_look(&recorder->stop_watch));
     struct pl_started started = {pl_clock_monotonic_ns(), pl_clock_wall_ns(),
                                  recorder->plan.features.monotonic_clock};
     recorder->start_ns = started.time_ns;
@@ -237,6 +243,7 @@ static struct pl_error *start(struct recorder *recorder, struct pl_counter_list 
     pl_counting_read(recorder->drain.counting, true);
     pl_counting_commit(recorder->drain.counting);
     pl_sampler_enable(&recorder->sampler);
+    PL_TRY(pl_stop_watch_look(&recorder->stop_watch));
     if (recorder->command.pid)
         PL_TRY(pl_command_release(&recorder->command, settings));
     pl_payload_put(PL_CHUNK_STARTED, &started, &link->outbox); /* even when the rest is held */
@@ -267,6 +274,8 @@ static struct pl_error *do_chores(struct recorder *recorder, uint64_t now_ns)
         forget_ended_processes(recorder);
         PL_TRY(pl_follow_hotplug(&recorder->drain));
     }
+    if (now_ns >= recorder->stop_watch.next_ns)
+        PL_TRY(pl_stop_watch_look(&recorder->stop_watch));
     if (is_due(&recorder->next_flush_ns, now_ns, FLUSH_MS)) {
         /* Telling a drop takes room too, so a host that takes nothing is told only later. */
         if (!pl_records_must_drop(&recorder->records, true))
@@ -306,6 +315,7 @@ static struct pl_error *sample(struct recorder *recorder)
         PL_TRY(do_chores(recorder, now_ns));
 
         uint64_t wake_ns = PL_MIN(recorder->next_look_ns, PL_MIN(counting_ns, polling_ns));
+        wake_ns = PL_MIN(wake_ns, recorder->stop_watch.next_ns);
         if (duration_ns && duration_ns < wake_ns - recorder->start_ns)
             wake_ns = recorder->start_ns + duration_ns;
         now_ns = PL_MIN(pl_clock_monotonic_ns(), wake_ns);
@@ -346,6 +356,7 @@ static void explain_losses(const struct recorder *recorder)
 static struct pl_error *finish(struct recorder *recorder)
 {
     struct pl_link *link = recorder->link;
+    PL_TRY(pl_stop_watch_look(&recorder->stop_watch));
     pl_sampler_disable();
     link->status.is_finishing = true;
     PL_TRY(drain_last(recorder));

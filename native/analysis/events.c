@@ -5,6 +5,7 @@
 #include "analysis/off_cpu.h"
 #include "analysis/order.h"
 #include "analysis/stacks.h"
+#include "analysis/stops.h"
 #include "analysis/tracker.h"
 #include "unwind/libunwind_backend.h"
 
@@ -18,6 +19,7 @@ struct pass {
     struct pl_tracker tracker;
     struct pl_stacks stacks;
     struct pl_off_cpu off_cpu;
+    struct pl_stops stops;
     struct pl_unwind_context unwinder;
     struct pl_unwound unwound;
     PL_VECTOR(uint64_t) closing_losses; /* by data source: the recorder's own sums */
@@ -39,6 +41,7 @@ static void pass_destroy(struct pass **owner)
     pl_tracker_deinit(&pass->tracker);
     pl_stacks_deinit(&pass->stacks);
     pl_off_cpu_deinit(&pass->off_cpu);
+    pl_stops_deinit(&pass->stops);
     pl_libunwind_destroy(pass->unwinder.libunwind);
     pl_vector_deinit(&pass->closing_losses);
     pl_vector_deinit(&pass->throttle_starts);
@@ -107,6 +110,7 @@ static struct pl_error *take_sample(struct pass *pass, const struct pl_event *ev
     uint64_t row[PL_STREAM_COLUMN_COUNT];
     begin_row(pass, event, row);
     PL_TRY(pl_tracker_thread(&pass->tracker, event, &thread));
+    PL_TRY(pl_stops_take_activity(&pass->stops, event, pass->now_ns));
     PL_TRY(prepare_space(pass, &thread->process->space, event->time_ns));
     PL_TRY(pl_unwind(&pass->unwinder, &thread->process->space, &event->sample, &pass->unwound));
     PL_TRY(intern_stack(pass, &node));
@@ -133,6 +137,7 @@ static struct pl_error *add_switch(struct pass *pass, const struct pl_event *eve
     row[PL_STREAM_THREAD] = thread->id;
     row[PL_STREAM_VALUE] = kind;
     pass->has_switches = true;
+    PL_TRY(pl_stops_take_activity(&pass->stops, event, pass->now_ns));
     /* In a system-wide capture a thread's last switch comes after its exit, and is no wait. */
     if (kind == PL_SWITCH_IN || kind == PL_SWITCH_EXIT || thread->has_exited)
         PL_TRY(pl_off_cpu_end(&pass->off_cpu, thread->id, pass->now_ns));
@@ -206,6 +211,14 @@ static struct pl_error *take_throttle(struct pass *pass, const struct pl_event *
     return NULL;
 }
 
+static struct pl_error *take_hold(struct pass *pass, const struct pl_event *event)
+{
+    uint64_t row[PL_STREAM_COLUMN_COUNT];
+    bool has_begun;
+    begin_row(pass, event, row);
+    return pl_stops_take_sighting(&pass->stops, event, pass->now_ns, &has_begun);
+}
+
 static struct pl_error *take_event(struct pass *pass, const struct pl_event *event)
 {
     switch (event->kind) {
@@ -219,6 +232,8 @@ static struct pl_error *take_event(struct pass *pass, const struct pl_event *eve
         return take_loss(pass, event);
     case PL_EVENT_THROTTLE:
         return take_throttle(pass, event);
+    case PL_EVENT_HOLD:
+        return take_hold(pass, event);
     case PL_EVENT_DAMAGED:
         pass->damaged++;
         return NULL;
@@ -250,6 +265,7 @@ static struct pl_error *conclude(struct pass *pass)
         pass->now_ns = model->info.start_ns = analysis->source->recording.start_ns;
     model->info.end_ns = PL_MAX(pass->now_ns, analysis->source->recording.end_ns);
     PL_TRY(pl_off_cpu_finish(&pass->off_cpu, model->info.end_ns));
+    pl_stops_finish(&pass->stops, model->info.end_ns);
     PL_TRY(pl_tracker_name_all(&pass->tracker));
     for (size_t i = 0; i < pass->closing_losses.count; i++)
         model->sources.items[i].lost =
@@ -289,7 +305,7 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
     pass->analysis = analysis;
     pass->order.source = source;
     pass->tracker.images = &analysis->images;
-    pass->tracker.model = pass->stacks.model = &analysis->model;
+    pass->tracker.model = pass->stacks.model = pass->stops.model = &analysis->model;
     pass->off_cpu.writer = analysis->writer;
     pass->unwinder =
         (struct pl_unwind_context){.frames = &analysis->frames, .kernel = &pass->tracker.kernel};

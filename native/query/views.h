@@ -11,6 +11,7 @@ pl_view_function pl_view_summary;
 pl_view_function pl_view_warnings;
 pl_view_function pl_view_images;
 pl_view_function pl_view_truncations;
+pl_view_function pl_view_stops;
 pl_view_function pl_view_threads;
 pl_view_function pl_view_cores;
 pl_view_function pl_view_functions;

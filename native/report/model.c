@@ -22,6 +22,7 @@ void pl_model_deinit(struct pl_model *model)
     pl_vector_deinit(&model->locations);
     pl_vector_deinit(&model->files);
     pl_vector_deinit(&model->warnings);
+    pl_vector_deinit(&model->stops);
     pl_arena_deinit(&model->arena);
 }
 

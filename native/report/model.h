@@ -168,6 +168,14 @@ struct pl_report_warning {
     const char *remedy;
 };
 
+/* A time for which a debugger held every thread of a process. In order of their discovery. */
+struct pl_report_stop {
+    uint32_t pid;
+    uint32_t others_ran; /* other recorded processes did something meanwhile */
+    uint64_t from_ns;
+    uint64_t to_ns;
+};
+
 struct pl_model {
     struct pl_arena arena; /* for the texts */
     struct pl_report_info info;
@@ -182,6 +190,7 @@ struct pl_model {
     PL_VECTOR(struct pl_report_location) locations;
     PL_VECTOR(struct pl_report_file) files;
     PL_VECTOR(struct pl_report_warning) warnings;
+    PL_VECTOR(struct pl_report_stop) stops;
 };
 
 /* Makes it empty, with "" for the texts of `info`. */

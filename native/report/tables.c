@@ -90,6 +90,12 @@ static const struct field WARNINGS[] = {
     TEXT(warning, text),
     TEXT(warning, remedy),
 };
+static const struct field STOPS[] = {
+    NUMBER(stop, pid),
+    NUMBER(stop, others_ran),
+    NUMBER(stop, from_ns),
+    NUMBER(stop, to_ns),
+};
 
 struct schema {
     size_t vector_offset;
@@ -117,6 +123,7 @@ static const struct schema SCHEMAS[PL_MODEL_TABLE_COUNT] = {
     SCHEMA(locations, location, LOCATIONS),
     SCHEMA(files, file, FILES),
     SCHEMA(warnings, warning, WARNINGS),
+    SCHEMA(stops, stop, STOPS),
 };
 
 /* Any of the model's vectors. It is copied in and out, since the types differ. */

@@ -21,6 +21,7 @@ enum pl_model_table {
     PL_MODEL_LOCATIONS,
     PL_MODEL_FILES,
     PL_MODEL_WARNINGS,
+    PL_MODEL_STOPS,
     PL_MODEL_TABLE_COUNT,
 };
 

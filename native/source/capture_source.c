@@ -10,6 +10,7 @@
 enum tag {
     TAG_PERF_RECORD,
     TAG_READING,
+    TAG_HOLD,
     TAG_KERNEL_MAPPING, /* the data is a struct pl_event */
 };
 
@@ -108,6 +109,11 @@ static struct pl_error *list_records(const struct capture_source *capture, struc
                 pl_cursor_at(record.bytes, offsetof(struct pl_reading_record, time_ns));
             raw.time_ns = pl_cursor_u64(&time);
             raw.tag = TAG_READING;
+        } else if (record.type == PL_RECORD_HOLD) {
+            struct pl_cursor time =
+                pl_cursor_at(record.bytes, offsetof(struct pl_hold_record, time_ns));
+            raw.time_ns = pl_cursor_u64(&time);
+            raw.tag = TAG_HOLD;
         } else {
             raw.time_ns = pl_perf_record_time(&capture->metadata.decoder, record.bytes);
         }
@@ -166,6 +172,18 @@ static void decode_reading(const struct pl_source *source, const struct pl_raw_e
         event->kind = PL_EVENT_DAMAGED;
 }
 
+static void decode_hold(const struct pl_raw_event *raw, struct pl_event *event)
+{
+    struct pl_cursor body =
+        pl_cursor_at((struct pl_bytes){raw->data, raw->size}, PL_PERF_HEADER_SIZE);
+    *event = (struct pl_event){PL_EVENT_HOLD, .source = PL_NONE, .tid = PL_NONE, .cpu = PL_NONE};
+    event->pid = pl_cursor_u32(&body);
+    event->is_held = pl_cursor_u32(&body);
+    event->time_ns = pl_cursor_u64(&body);
+    if (body.failed)
+        event->kind = PL_EVENT_DAMAGED;
+}
+
 static void decode(struct pl_source *source, const struct pl_raw_event *raw, struct pl_event *event)
 {
     const struct capture_source *capture = (const struct capture_source *)source;
@@ -174,6 +192,8 @@ static void decode(struct pl_source *source, const struct pl_raw_event *raw, str
                               event);
     else if (raw->tag == TAG_READING)
         decode_reading(source, raw, event);
+    else if (raw->tag == TAG_HOLD)
+        decode_hold(raw, event);
     else
         memcpy(event, raw->data, sizeof *event);
 }

@@ -20,6 +20,7 @@ enum pl_event_kind {
     PL_EVENT_COUNTER,
     PL_EVENT_KERNEL_SYMBOL,
     PL_EVENT_ANNOTATION,
+    PL_EVENT_HOLD, /* the process was seen held by a debugger, or free again */
 };
 
 enum pl_cpu_mode {
@@ -117,6 +118,7 @@ struct pl_event {
         enum pl_switch_kind switch_kind;
         struct pl_loss_event loss;
         bool throttle_begins;
+        bool is_held;
         struct pl_counter_event counter;
         struct pl_kernel_symbol_event kernel_symbol;
         struct pl_annotation_event annotation;

@@ -201,4 +201,18 @@ struct pl_reading_record {
     int64_t value;
 };
 
+/* Also among them: a look at whether a debugger holds all threads of a process. */
+enum {
+    PL_RECORD_HOLD = 0x504c0007
+};
+
+struct pl_hold_record {
+    uint32_t type;
+    uint16_t misc;
+    uint16_t size;
+    uint32_t pid;
+    uint32_t is_held;
+    uint64_t time_ns; /* just after the look */
+};
+
 #endif

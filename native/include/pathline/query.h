@@ -59,6 +59,7 @@ enum pl_view {
     PL_VIEW_CORRELATION = 28,   /* of two `series` */
     PL_VIEW_THREAD_STATES = 29, /* the bins of the heat map and the core map */
     PL_VIEW_THREAD_TIMES = 30,  /* how long each thread ran, waited and was blocked */
+    PL_VIEW_STOPS = 31,         /* when a debugger held a process */
 };
 
 enum pl_query_flag {

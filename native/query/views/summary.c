@@ -3,6 +3,7 @@
 
 #include "base/arch.h"
 #include "query/quality.h"
+#include "query/stops.h"
 #include "query/views.h"
 #include "source/recording.h"
 
@@ -14,6 +15,7 @@ struct pl_error *pl_view_info(struct pl_request *request, struct pl_table **resu
         {"arch", PL_FORMAT_TEXT},          {"cores", PL_FORMAT_COUNT},
         {"started", PL_FORMAT_SECONDS},    {"duration", PL_FORMAT_SECONDS},
         {"is_incomplete", PL_FORMAT_FLAG}, {"has_lines", PL_FORMAT_FLAG},
+        {"stopped", PL_FORMAT_SECONDS},
     };
     const struct pl_report_info *info = &request->model->info;
     uint64_t duration_ns = info->end_ns > info->start_ns ? info->end_ns - info->start_ns : 0;
@@ -30,6 +32,7 @@ struct pl_error *pl_view_info(struct pl_request *request, struct pl_table **resu
     pl_table_put_real(table, (double)duration_ns / PL_NS_PER_SECOND);
     pl_table_put_integer(table, info->is_incomplete != 0);
     pl_table_put_integer(table, request->report->reader->stage >= PL_STAGE_COMPLETE);
+    pl_table_put_real(table, (double)pl_stopped_ns(request->model) / PL_NS_PER_SECOND);
     return pl_table_finish(&table, result);
 }
 
