@@ -50,7 +50,9 @@ static struct pl_error *merge_function(struct merger *merger, struct pl_debug_fu
 {
     struct pl_model *model = &merger->analysis->model;
     struct pl_report_function function = {
-        .image = merger->image->id, .flags = flags, .line = given.line};
+        .image = merger->image->id,
+        .flags = flags | (given.is_unoptimized ? PL_FUNCTION_UNOPTIMIZED : 0U),
+        .line = given.line};
     PL_TRY(merge_file(merger, given.file, &function.file));
     merger->key.size = 0;
     pl_buffer_put_u64(&merger->key, pl_pair(function.file, function.line));
@@ -94,7 +96,7 @@ static struct pl_error *merge_host(struct merger *merger, const struct pl_debug_
     if (*merged != PL_NONE)
         return NULL;
 
-    struct pl_debug_function function = {"", PL_NONE, 0};
+    struct pl_debug_function function = {.name = "", .file = PL_NONE};
     if (root != PL_NONE)
         function = part->functions.items[part->scopes.items[root].function];
     const struct pl_symbol *symbol = pl_symbols_find(&merger->image->symbols, place->address);

@@ -17,6 +17,7 @@ struct pl_debug_function {
     const char *name; /* demangled and qualified where the compiler allows; may be "" */
     uint32_t file;    /* of its declaration, or PL_NONE */
     uint32_t line;
+    bool is_unoptimized;
 };
 
 /* A function's body, or an inlined copy of it. Parents come first. */

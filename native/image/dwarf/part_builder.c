@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include "image/demangle.h"
+#include "image/dwarf/optimization.h"
 
 enum {
     LONGEST_ORIGIN_CHAIN = 8
@@ -116,7 +117,13 @@ static struct pl_error *describe_function(struct pl_part_builder *builder,
 {
     const char *name = NULL;
     const char *linkage_name = NULL;
-    *function = (struct pl_debug_function){.file = PL_NONE};
+    *function = (struct pl_debug_function){
+        .file = PL_NONE,
+        .is_unoptimized = pl_is_unoptimized(
+            pl_dwarf_text(&unit->unit, &unit->unit.root, PL_SLOT_PRODUCER),
+            unit->unit.encoding.version >= 5 && pl_dwarf_has(&entry, PL_SLOT_FRAME_BASE) &&
+                !pl_dwarf_has(&entry, PL_SLOT_ALL_CALLS)),
+    };
     struct pl_open_unit *last_unit = unit;
     uint64_t offset = 0;
     for (unsigned i = 0; unit && i < LONGEST_ORIGIN_CHAIN; i++) {

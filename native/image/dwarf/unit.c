@@ -226,6 +226,13 @@ static enum pl_dwarf_slot slot_of(uint64_t attribute)
         return PL_SLOT_LINE_PROGRAM;
     case DW_AT_language:
         return PL_SLOT_LANGUAGE;
+    case DW_AT_producer:
+        return PL_SLOT_PRODUCER;
+    case DW_AT_frame_base:
+        return PL_SLOT_FRAME_BASE;
+    case DW_AT_call_all_calls:
+    case DW_AT_GNU_all_call_sites:
+        return PL_SLOT_ALL_CALLS;
     case DW_AT_comp_dir:
         return PL_SLOT_FOLDER;
     case DW_AT_dwo_name:
