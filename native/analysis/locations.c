@@ -181,8 +181,8 @@ static struct pl_error *merge_bare_symbols(struct merger *merger)
                                        : NULL;
         if (symbol && symbol != previous) {
             PL_AUTO_ARENA struct pl_arena arena = {0};
-            struct pl_debug_function function = {pl_demangle_function(&arena, symbol->plainest),
-                                                 PL_NONE, 0};
+            struct pl_debug_function function = {
+                .name = pl_demangle_function(&arena, symbol->plainest), .file = PL_NONE};
             struct pl_report_location place = {.file = PL_NONE, .caller = PL_NONE};
             PL_TRY_ALLOC(function.name);
             PL_TRY(merge_function(merger, function, 0, &place.function));
