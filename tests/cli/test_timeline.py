@@ -132,7 +132,24 @@ def test_a_deadlock_is_two_threads_blocked_for_good(shifts, tmp_path):
     assert all(row["since"] < late - 0.1 for row in found)
 
 
-@pytest.mark.parametrize("view", ["thread-states", "thread-times"])
+def test_waits_tell_where_a_deadlock_is_and_who_woke_whom(tmp_path):
+    bank, capture = tmp_path / "bank", tmp_path / "bank.plc"
+    run("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", WORKLOADS / "bank.c", "-o", bank)
+    if os.geteuid() != 0:
+        pytest.skip("only root may see whom a thread wakes")
+    pathline("record", "-o", capture, "--off-cpu", bank)
+    waits = rows(capture, "waits")
+    stuck = [row for row in waits if row["function"] == "transfer" and row["duration"] > 0.39]
+    assert sorted(row["thread"] for row in stuck) == ["teller-a", "teller-b"]
+    assert all("pthread_mutex_lock" in row["call"] for row in stuck)
+    if "wakeups" not in [row["source"] for row in rows(capture, "summary")]:
+        pytest.skip("the kernel's tracepoints are out of reach")
+    assert [row["waker_tid"] for row in stuck] == [None, None]
+    woken = [row for row in waits if row["function"] == "teller" and row["call"] == "sem_wait"]
+    assert [(row["waker"], row["waker_function"]) for row in woken] == [("bank", "open_doors")] * 2
+
+
+@pytest.mark.parametrize("view", ["thread-states", "thread-times", "waits"])
 def test_thread_views_print_and_are_documented(work, view):
     manual = (ROOT / "docs" / "views.md").read_text()
     for name in [view, *rows(work.report, view)[0]]:

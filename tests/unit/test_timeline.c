@@ -1,6 +1,7 @@
 /* Binning: each class of series, selections, gaps, and recordings that outgrow a sheet. */
 #include <math.h>
 
+#include "analysis/clusters.h"
 #include "support/check.h"
 #include "support/events.h"
 
@@ -377,6 +378,101 @@ static void odd_viewports_are_answered_or_refused(void **state)
     assert_fails(sketch_try(sketch, query), PL_ERROR_ARGUMENT, "null");
 }
 
+static void add_row(struct sketch *sketch, enum pl_stream_kind kind, double ms, uint32_t thread,
+                    uint64_t value)
+{
+    uint64_t row[PL_STREAM_COLUMN_COUNT] = {SKETCH_START_NS + MS(ms), thread, 0, value};
+    assert_ok(pl_writer_add_row(sketch->writer, kind, 0, row));
+}
+
+static void throttling_is_a_gap_in_the_samples(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch_add(sketch, "main", 10);
+    sketch->time_ns = MS(20);
+    sketch_add(sketch, "main", 10);
+    add_row(sketch, PL_STREAM_THROTTLES, 20, PL_NONE, MS(10));
+    sketch_query(sketch, PL_VIEW_TIMELINE, SERIES("samples:timer"), .bins = 3);
+    assert_cells(sketch, "mean known_percent", "1000 100 | - 0 | 1000 100");
+}
+
+static void waits_have_their_places_and_wakers(void **state)
+{
+    struct sketch *sketch = *state;
+    sketch->model.sources.items[1].kind = PL_DATA_SOURCE_OFF_CPU;
+    sketch_add(sketch, "post@3", 1);
+    sketch->time_ns = MS(9);
+    sketch_add(sketch, "main@5;take@7>__lock@9;kernel_futex;kernel_schedule", 1, 1, .source = 1);
+    sketch_switch(sketch, 1, 1, 0, PL_SWITCH_IN);
+    sketch_switch(sketch, 10, 1, 0, PL_SWITCH_OUT_BLOCKED);
+    sketch_switch(sketch, 30, 1, 0, PL_SWITCH_IN);
+    sketch_switch(sketch, 31, 1, 0, PL_SWITCH_OUT_PREEMPTED);
+    sketch_switch(sketch, 35, 1, 0, PL_SWITCH_IN);
+    sketch_switch(sketch, 36, 1, 0, PL_SWITCH_OUT_BLOCKED);
+    sketch_switch(sketch, 38, 1, 0, PL_SWITCH_IN);
+    sketch_switch(sketch, 40, 1, 0, PL_SWITCH_OUT_BLOCKED);
+    add_row(sketch, PL_STREAM_WAKEUPS, 28, 1, 0);
+    add_row(sketch, PL_STREAM_WAKEUPS, 37, 1, PL_NONE);
+    sketch->time_ns = MS(100);
+    sketch_query(sketch, PL_VIEW_WAITS);
+    assert_cells(sketch, "time duration is_over woken waker_tid",
+                 "0.04 0.06 0 - - | 0.01 0.02 1 0.028 10 | 0.036 0.002 1 0.037 -");
+    sketch_query(sketch, PL_VIEW_WAITS, .selection = SELECT(.from_ns = MS(20), .to_ns = MS(21)));
+    assert_cells(sketch, "time call function line waker waker_function",
+                 "0.01 lock take 7 main post");
+    sketch_query(sketch, PL_VIEW_WAITS, .selection = SELECT(.from_ns = MS(30), .to_ns = MS(40)));
+    assert_cells(sketch, "waker", "[interrupt]");
+    sketch_query(sketch, PL_VIEW_WAITS, .limit = 1);
+    assert_cells(sketch, "time", "0.04");
+    sketch_query(sketch, PL_VIEW_WAITS, .min_percent = 10);
+    assert_cells(sketch, "time", "0.04 | 0.01");
+}
+
+static void a_bin_belongs_to_the_cluster_that_ran_longest(void **state)
+{
+    struct sketch *sketch = *state;
+    struct pl_recorded_core cores[] = {{0, 0, 400, 0x410fd034},
+                                       {1, 0, 400, 0x410fd034},
+                                       {2, 0, 1024, 0x410fd083},
+                                       {4, 1, 400, 0x410fd034}};
+    struct pl_recording recording = {.arch = PL_ARCH_AARCH64, .cores = {cores, PL_COUNT_OF(cores)}};
+    assert_ok(pl_describe_cores(&recording, &sketch->model));
+    sketch->model.info.cpu_count = 5;
+    const uint32_t starts_ms[] = {0, 3, 6, 10};
+    for (uint32_t core = 0; core < 3; core++) {
+        sketch_switch(sketch, starts_ms[core], 0, core, PL_SWITCH_IN);
+        sketch_switch(sketch, starts_ms[core + 1], 0, core, PL_SWITCH_OUT_PREEMPTED);
+    }
+    sketch->time_ns = MS(10);
+    sketch_query(sketch, PL_VIEW_CORES);
+    assert_cells(sketch, "cluster design",
+                 "0 Cortex-A53 | 0 Cortex-A53 | 1 Cortex-A72 | - - | 2 Cortex-A53");
+    sketch_query(sketch, PL_VIEW_THREAD_STATES, .bins = 1,
+                 .selection = SELECT(.tids = IDS(10), .tid_count = 1));
+    assert_cells(sketch, "cpu cluster", "2 0");
+}
+
+static void a_ratio_keeps_its_spike(void **state)
+{
+    struct sketch *sketch = *state;
+    uint32_t cycles = sketch_counter(sketch, "cycles", "", PL_COUNTER_DELTA);
+    uint32_t work = sketch_counter(sketch, "work", "", PL_COUNTER_DELTA);
+    for (int ms = 1; ms <= 1000; ms++) {
+        sketch_reading(sketch, cycles, ms, PL_NONE, PL_NONE, 1000);
+        sketch_reading(sketch, work, ms, PL_NONE, PL_NONE, ms == 400 ? 100 : 500);
+    }
+    sketch->time_ns = MS(1001);
+    sketch_query(sketch, PL_VIEW_TIMELINE, SERIES("$cycles / $work", "$cycles + $work"), .bins = 1);
+    assert_near(cell_real(sketch->table, 0, "value"), 2, 0.01);
+    assert_near(cell_real(sketch->table, 0, "minimum"), 2, 1e-6);
+    assert_near(cell_real(sketch->table, 0, "maximum"), 10, 1e-6);
+    assert_true(isnan(cell_real(sketch->table, 1, "maximum")));
+    sketch_query(sketch, PL_VIEW_EXPRESSION,
+                 SERIES("$cycles / $work", "$cycles + $work", "2 * rate($work)",
+                        "if($work > 0, $cycles / $work, 0)", "$work > 5"));
+    assert_cells(sketch, "is_steady", "1 | 0 | 1 | 1 | 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -394,6 +490,10 @@ int main(void)
         sketch_test(a_lost_switch_is_a_gap_until_the_next),
         sketch_test(the_record_that_ends_a_loss_may_precede_its_notice),
         sketch_test(a_level_that_falls_silent_is_a_gap),
+        sketch_test(throttling_is_a_gap_in_the_samples),
+        sketch_test(waits_have_their_places_and_wakers),
+        sketch_test(a_bin_belongs_to_the_cluster_that_ran_longest),
+        sketch_test(a_ratio_keeps_its_spike),
         sketch_test(odd_viewports_are_answered_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -73,4 +73,12 @@ struct pl_error *pl_expression_read(const struct pl_viewport *viewport,
                                     const struct pl_expression *expression, uint32_t core,
                                     bool is_total, struct pl_bin *bins);
 
+/* Whether its value does not grow with the length of a bin, as a sum does and a ratio does not. */
+struct pl_error *pl_expression_is_steady(struct pl_arena *arena,
+                                         const struct pl_expression *expression, bool *is_steady);
+/* Gives the bins that pl_expression_read made of `text` their extremes, if it can have any. */
+struct pl_error *pl_expression_add_peaks(const struct pl_viewport *viewport, const char *text,
+                                         const struct pl_expression *expression, uint32_t core,
+                                         struct pl_bin *bins);
+
 #endif

@@ -162,10 +162,22 @@ struct pl_error *pl_feed_counter(struct pl_feed *feed)
     return NULL;
 }
 
+static struct pl_error *take_throttles(void *feed, const struct pl_batch *batch)
+{
+    for (size_t row = 0; row < batch->count; row++) {
+        uint64_t end_ns = pl_feed_time(feed, batch->columns[PL_STREAM_TIME][row]);
+        uint64_t length_ns = PL_MIN(batch->columns[PL_STREAM_VALUE][row], end_ns);
+        PL_TRY(pl_feed_gap(feed, pl_core_slot(batch->columns[PL_STREAM_CPU][row]),
+                           (struct pl_span){end_ns - length_ns, end_ns}));
+    }
+    return NULL;
+}
+
 struct pl_error *pl_feed_samples(struct pl_feed *feed)
 {
     PL_AUTO_VECTOR struct pl_losses losses = {0};
     PL_CLEANUP(readings_deinit) struct readings readings = {.feed = feed};
     PL_TRY(pl_feed_losses(feed, &losses));
+    PL_TRY(pl_feed_scan(feed, PL_STREAM_THROTTLES, feed->series->stream, take_throttles, feed));
     return pl_feed_scan(feed, PL_STREAM_SAMPLES, feed->series->stream, take_rows, &readings);
 }

@@ -1,6 +1,8 @@
 /* Chooses the sheet for a viewport, and cuts it into bins. */
 #include "query/timeline/viewport.h"
 
+#include "query/stops.h"
+
 enum {
     DEFAULT_BINS = 100,
     MAX_ROWS = 1 << 22,
@@ -73,6 +75,13 @@ static struct pl_error *build_sheet(void *context, struct pl_cached *cached)
         PL_TRY(pl_feed_schedule(&feed));
     else
         PL_TRY(pl_feed_counter(&feed));
+    /* A program that a debugger holds is neither idle nor blocked. A level goes on meanwhile. */
+    const struct pl_model *model = feed.request->model;
+    for (size_t index = 0; kind != PL_SERIES_LEVEL && index < model->stops.count; index++) {
+        struct pl_report_stop stop = pl_stop_at(model, index);
+        if (!stop.others_ran)
+            PL_TRY(pl_feed_gap(&feed, PL_UNKNOWN_CORE, (struct pl_span){stop.from_ns, stop.to_ns}));
+    }
     struct pl_span afterwards = {pl_duration_ns(feed.request->model), UINT64_MAX};
     PL_TRY(pl_feed_gap(&feed, PL_UNKNOWN_CORE, afterwards));
     return pl_draft_finish(&feed.draft, cached);
@@ -124,8 +133,8 @@ struct pl_error *pl_viewport_sheet(const struct pl_viewport *viewport,
     uint64_t stride_ns = 1;
     while (stride_ns < duration_ns / 2)
         stride_ns *= 2;
-    while ((*sheet)->cell_ns > finest_ns && stride_ns / 2 >= PL_MAX(length_ns, 1) &&
-           viewport->span.from_ns < duration_ns) {
+    while (!viewport->takes_any_sheet && (*sheet)->cell_ns > finest_ns &&
+           stride_ns / 2 >= PL_MAX(length_ns, 1) && viewport->span.from_ns < duration_ns) {
         uint64_t narrowing =
             PL_MAX((uint64_t)LEAST_NARROWING, 2 * ((*sheet)->cell_ns / (finest_ns + 1)));
         for (; narrowing > 1 && stride_ns / 2 >= length_ns; narrowing /= 2)
@@ -134,6 +143,26 @@ struct pl_error *pl_viewport_sheet(const struct pl_viewport *viewport,
         struct pl_span window = {from_ns, from_ns + PL_MIN(2 * stride_ns, duration_ns - from_ns)};
         PL_TRY(get_sheet(request, &feed, window, sheet));
     }
+    return NULL;
+}
+
+struct pl_error *pl_viewport_need_switches(const struct pl_viewport *viewport)
+{
+    if (viewport->catalogue.activity)
+        return NULL;
+    return pl_error_advise(
+        pl_error_create(PL_ERROR_NOT_FOUND, "the recording has no context switches"),
+        "record with pathline on Linux 4.3 or later, or with perf record --switch-events");
+}
+
+struct pl_error *pl_viewport_schedule_gaps(const struct pl_viewport *viewport, struct pl_gaps *gaps)
+{
+    struct pl_viewport whole = *viewport;
+    const struct pl_sheet *sheet;
+    whole.has_core = NULL;
+    whole.takes_any_sheet = true;
+    PL_TRY(pl_viewport_sheet(&whole, whole.catalogue.activity, PL_SPLIT_NONE, true, &sheet));
+    *gaps = *sheet->gaps;
     return NULL;
 }
 

@@ -8,10 +8,11 @@ struct pl_viewport {
     struct pl_request *request;
     struct pl_catalogue catalogue;
     struct pl_span span;
-    uint32_t bin_count;  /* 0 if the span is empty */
-    bool *has_thread;    /* null for all */
-    bool *has_core;      /* for each core slot; null for all */
-    uint32_t core_count; /* of those that are selected */
+    uint32_t bin_count;   /* 0 if the span is empty */
+    bool *has_thread;     /* null for all */
+    bool *has_core;       /* for each core slot; null for all */
+    uint32_t core_count;  /* of those that are selected */
+    bool takes_any_sheet; /* it wants none that is finer than that of the whole recording */
 };
 
 /* Takes the range and the bins from the request. It lasts as long as that. */
@@ -29,6 +30,12 @@ static inline double pl_seconds(uint64_t time_ns)
 struct pl_error *pl_viewport_sheet(const struct pl_viewport *viewport,
                                    const struct pl_series *series, enum pl_split split,
                                    bool is_total, const struct pl_sheet **sheet);
+
+/* Fails, with a remedy, if the recording has no context switches. */
+struct pl_error *pl_viewport_need_switches(const struct pl_viewport *viewport);
+/* The times at which a switch may have been lost. */
+struct pl_error *pl_viewport_schedule_gaps(const struct pl_viewport *viewport,
+                                           struct pl_gaps *gaps);
 
 /* In the series' unit; NaN where there is nothing to tell. */
 struct pl_bin {

@@ -7,8 +7,9 @@
 struct pl_error *pl_view_expression(struct pl_request *request, struct pl_table **result)
 {
     static const struct pl_column columns[] = {
-        {"series", PL_FORMAT_TEXT},  {"is_valid", PL_FORMAT_FLAG}, {"has_cores", PL_FORMAT_FLAG},
-        {"mistake", PL_FORMAT_TEXT}, {"start", PL_FORMAT_NUMBER},  {"length", PL_FORMAT_NUMBER},
+        {"series", PL_FORMAT_TEXT},    {"is_valid", PL_FORMAT_FLAG}, {"has_cores", PL_FORMAT_FLAG},
+        {"mistake", PL_FORMAT_TEXT},   {"start", PL_FORMAT_NUMBER},  {"length", PL_FORMAT_NUMBER},
+        {"is_steady", PL_FORMAT_FLAG},
     };
     struct pl_catalogue catalogue;
     PL_AUTO_TABLE struct pl_table *table = NULL;
@@ -23,6 +24,10 @@ struct pl_error *pl_view_expression(struct pl_request *request, struct pl_table 
         pl_table_put_text(table, expression.mistake);
         pl_table_put_id(table, expression.mistake ? expression.mistake_start : PL_NONE);
         pl_table_put_id(table, expression.mistake ? expression.mistake_length : PL_NONE);
+        bool is_steady = false;
+        if (!expression.mistake)
+            PL_TRY(pl_expression_is_steady(&request->arena, &expression, &is_steady));
+        pl_table_put_integer(table, is_steady);
     }
     return pl_table_finish(&table, result);
 }
@@ -100,11 +105,36 @@ static void put_needs(struct pl_table *table, const struct snippet *snippet,
     pl_table_put_format(table, "%s%s%s", names[0], count > 1 ? " " : "", names[1]);
 }
 
+/* clang-format off */
+#define SNIPPET_COLUMNS                                                                            \
+    {"title", PL_FORMAT_TEXT}, {"unit", PL_FORMAT_TEXT}, {"expression", PL_FORMAT_TEXT},           \
+    {"needs", PL_FORMAT_TEXT}
+/* clang-format on */
+
+static void put_snippet(struct pl_table *table, const struct snippet *snippet)
+{
+    pl_table_put_lasting_text(table, snippet->title);
+    pl_table_put_lasting_text(table, snippet->unit);
+    pl_table_put_lasting_text(table, snippet->expression);
+    put_needs(table, snippet, NULL);
+}
+
+struct pl_error *pl_snippets_list(struct pl_table **result)
+{
+    static const struct pl_column columns[] = {SNIPPET_COLUMNS};
+    PL_AUTO_TABLE struct pl_table *table = NULL;
+    PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
+    for (size_t index = 0; index < PL_COUNT_OF(SNIPPETS); index++)
+        put_snippet(table, &SNIPPETS[index]);
+    return pl_table_finish(&table, result);
+}
+
 struct pl_error *pl_view_snippets(struct pl_request *request, struct pl_table **result)
 {
     static const struct pl_column columns[] = {
-        {"title", PL_FORMAT_TEXT}, {"unit", PL_FORMAT_TEXT},    {"expression", PL_FORMAT_TEXT},
-        {"needs", PL_FORMAT_TEXT}, {"missing", PL_FORMAT_TEXT}, {"is_available", PL_FORMAT_FLAG},
+        SNIPPET_COLUMNS,
+        {"missing", PL_FORMAT_TEXT},
+        {"is_available", PL_FORMAT_FLAG},
     };
     struct pl_catalogue catalogue;
     PL_AUTO_TABLE struct pl_table *table = NULL;
@@ -116,10 +146,7 @@ struct pl_error *pl_view_snippets(struct pl_request *request, struct pl_table **
             continue;
         struct pl_expression expression;
         PL_TRY(pl_expression_parse(request, &catalogue, snippet->expression, &expression));
-        pl_table_put_lasting_text(table, snippet->title);
-        pl_table_put_lasting_text(table, snippet->unit);
-        pl_table_put_lasting_text(table, snippet->expression);
-        put_needs(table, snippet, NULL);
+        put_snippet(table, snippet);
         put_needs(table, snippet, &catalogue);
         pl_table_put_integer(table, !expression.mistake);
     }

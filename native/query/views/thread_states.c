@@ -5,7 +5,8 @@
 
 enum {
     /* thread-times has no bins, but wants the ends of its range as sharp as these would be. */
-    SHARPNESS_BINS = 1000
+    SHARPNESS_BINS = 1000,
+    MOST_CLUSTERS = 32, /* any further ones are never a bin's own */
 };
 
 enum state {
@@ -35,7 +36,8 @@ struct states {
 
 struct times {
     double ns[STATE_COUNT];
-    uint32_t core; /* where it ran longest, or PL_NONE */
+    uint32_t core;    /* where it ran longest, or PL_NONE */
+    uint32_t cluster; /* likewise */
     uint64_t known_ns;
 };
 
@@ -84,10 +86,7 @@ static struct pl_error *states_init(struct states *states, struct pl_request *re
 {
     *states = (struct states){.merges_threads = pl_request_has(request, PL_QUERY_MERGE_THREADS)};
     PL_TRY(pl_viewport_init(&states->viewport, request));
-    if (!states->viewport.catalogue.activity)
-        return pl_error_advise(
-            pl_error_create(PL_ERROR_NOT_FOUND, "the recording has no context switches"),
-            "record with pathline on Linux 4.3 or later, or with perf record --switch-events");
+    PL_TRY(pl_viewport_need_switches(&states->viewport));
     if (!states->viewport.bin_count)
         return NULL;
     PL_TRY(choose_sheet(states));
@@ -106,8 +105,11 @@ static struct times measure(const struct states *states, const struct subject *s
                             struct pl_span span)
 {
     struct pl_gaps gaps = *states->sheet->gaps;
-    struct times times = {.core = PL_NONE, .known_ns = pl_lane_measure(NULL, gaps, span).known_ns};
+    struct times times = {.core = PL_NONE,
+                          .cluster = PL_NONE,
+                          .known_ns = pl_lane_measure(NULL, gaps, span).known_ns};
     double longest_ns = 0;
+    double cluster_ns[MOST_CLUSTERS] = {0};
     for (size_t index = 0; index < subject->lane_count; index++) {
         const struct pl_lane *lane = &subject->lanes[index];
         double ns = pl_lane_measure(lane, gaps, span).amount;
@@ -116,6 +118,12 @@ static struct times measure(const struct states *states, const struct subject *s
             longest_ns = ns;
             times.core = (uint32_t)lane->key;
         }
+        uint32_t cluster = pl_core_of(states->viewport.request->model, (uint32_t)lane->key).cluster;
+        if ((uint32_t)lane->key >= PL_UNKNOWN_CORE || cluster >= MOST_CLUSTERS || ns <= 0)
+            continue;
+        cluster_ns[cluster] += ns;
+        if (times.cluster == PL_NONE || cluster_ns[cluster] > cluster_ns[times.cluster])
+            times.cluster = cluster;
     }
     return times;
 }
@@ -126,7 +134,7 @@ static struct times measure(const struct states *states, const struct subject *s
 #define SHARE_COLUMNS                                                                              \
     {"running_percent", PL_FORMAT_PERCENT}, {"waiting_percent", PL_FORMAT_PERCENT},                \
     {"blocked_percent", PL_FORMAT_PERCENT}, {"cpu", PL_FORMAT_NUMBER},                             \
-    {"known_percent", PL_FORMAT_PERCENT}, {"blur", PL_FORMAT_SECONDS}
+    {"known_percent", PL_FORMAT_PERCENT}, {"blur", PL_FORMAT_SECONDS}, {"cluster", PL_FORMAT_NUMBER}
 /* clang-format on */
 
 static void put_subject(struct pl_table *table, const struct states *states,
@@ -153,6 +161,7 @@ static void put_shares(struct pl_table *table, const struct states *states,
     pl_table_put_id(table, times->core);
     pl_table_put_real(table, 100 * (double)times->known_ns / (double)(span.to_ns - span.from_ns));
     pl_table_put_real(table, pl_seconds(states->sheet->cell_ns));
+    pl_table_put_id(table, times->cluster);
 }
 
 /* A thread's longest state. A process has the most active state of any of its threads. */

@@ -86,6 +86,7 @@ static struct pl_error *put_series(struct timeline *timeline, const char *text)
             continue;
         PL_TRY(pl_viewport_count_rows(viewport, &timeline->row_count));
         PL_TRY(pl_expression_read(viewport, &expression, core, false, timeline->selected));
+        PL_TRY(pl_expression_add_peaks(viewport, text, &expression, core, timeline->selected));
         if (timeline->total != timeline->selected)
             PL_TRY(pl_expression_read(viewport, &expression, core, true, timeline->total));
         put_bins(timeline, name, series ? series->unit : "", core);
