@@ -1,5 +1,6 @@
 /* Copies what the recording says of itself into the report. */
 #include "analysis/analysis.h"
+#include "analysis/clusters.h"
 #include "base/text.h"
 
 static const char *or_empty(const char *text)
@@ -60,6 +61,7 @@ struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis)
     info->cpu_count = PL_MAX(info->cpu_count, PL_MIN(recording->cpu_count, (uint32_t)PL_MAX_CPUS));
     info->is_incomplete = recording->is_incomplete;
     info->started_wall_ns = recording->started_wall_ns;
+    PL_TRY(pl_describe_cores(recording, model));
     for (size_t i = 0; i < model->sources.count; i++) {
         const char *name = distinct_name(model, i, or_empty(recording->data_sources.items[i].name));
         PL_TRY_ALLOC(name);

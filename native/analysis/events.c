@@ -7,6 +7,7 @@
 #include "analysis/stacks.h"
 #include "analysis/stops.h"
 #include "analysis/tracker.h"
+#include "analysis/wakeups.h"
 #include "unwind/libunwind_backend.h"
 
 enum {
@@ -19,6 +20,7 @@ struct pass {
     struct pl_tracker tracker;
     struct pl_stacks stacks;
     struct pl_off_cpu off_cpu;
+    struct pl_wakeups wakeups;
     struct pl_stops stops;
     struct pl_unwind_context unwinder;
     struct pl_unwound unwound;
@@ -41,6 +43,7 @@ static void pass_destroy(struct pass **owner)
     pl_tracker_deinit(&pass->tracker);
     pl_stacks_deinit(&pass->stacks);
     pl_off_cpu_deinit(&pass->off_cpu);
+    pl_wakeups_deinit(&pass->wakeups);
     pl_stops_deinit(&pass->stops);
     pl_libunwind_destroy(pass->unwinder.libunwind);
     pl_vector_deinit(&pass->closing_losses);
@@ -122,6 +125,9 @@ static struct pl_error *take_sample(struct pass *pass, const struct pl_event *ev
     row[PL_STREAM_VALUE] = event->sample.weight;
     row[PL_STREAM_STACK] = node;
     row[PL_STREAM_STACK_POINTER] = pass->unwound.stack_pointer;
+    const struct pl_recording *recording = &analysis->source->recording;
+    if (recording->woken_tid_offset && event->source == recording->wakeup_source)
+        PL_TRY(pl_wakeups_add(&pass->wakeups, event, recording->woken_tid_offset, row));
     if (source->kind == PL_DATA_SOURCE_OFF_CPU)
         return pl_off_cpu_begin(&pass->off_cpu, event->source, row);
     return pl_writer_add_row(analysis->writer, PL_STREAM_SAMPLES, event->source, row);
@@ -204,8 +210,13 @@ static struct pl_error *take_throttle(struct pass *pass, const struct pl_event *
         pl_map_insert(&pass->throttles_by_core, key, (uint32_t)pass->throttle_starts.count);
     PL_TRY_ALLOC(slot && pl_vector_resize(&pass->throttle_starts, pass->throttles_by_core.count));
     uint64_t *start_ns = &pass->throttle_starts.items[slot->value];
-    if (!event->throttle_begins && *start_ns && event->time_ns > *start_ns)
-        source->throttled_ns += event->time_ns - *start_ns;
+    if (!event->throttle_begins && *start_ns && event->time_ns > *start_ns) {
+        uint64_t row[PL_STREAM_COLUMN_COUNT];
+        begin_row(pass, event, row);
+        row[PL_STREAM_VALUE] = event->time_ns - *start_ns;
+        source->throttled_ns += row[PL_STREAM_VALUE];
+        PL_TRY(pl_writer_add_row(pass->analysis->writer, PL_STREAM_THROTTLES, event->source, row));
+    }
     source->throttles += event->throttle_begins;
     *start_ns = event->throttle_begins ? event->time_ns : 0;
     return NULL;
@@ -306,7 +317,8 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
     pass->order.source = source;
     pass->tracker.images = &analysis->images;
     pass->tracker.model = pass->stacks.model = pass->stops.model = &analysis->model;
-    pass->off_cpu.writer = analysis->writer;
+    pass->off_cpu.writer = pass->wakeups.writer = analysis->writer;
+    pass->wakeups.tracker = &pass->tracker;
     pass->unwinder =
         (struct pl_unwind_context){.frames = &analysis->frames, .kernel = &pass->tracker.kernel};
     for (size_t count = 1; count || pass->order.is_waiting;) {

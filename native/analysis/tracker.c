@@ -219,10 +219,15 @@ struct pl_error *pl_tracker_thread(struct pl_tracker *tracker, const struct pl_e
     return NULL;
 }
 
-bool pl_tracker_has_entered(const struct pl_tracker *tracker, uint32_t tid)
+uint32_t pl_tracker_id(const struct pl_tracker *tracker, uint32_t tid)
 {
     const struct pl_thread *thread = find_thread(tracker, tid);
-    return thread && thread->id != PL_NONE;
+    return thread ? thread->id : PL_NONE;
+}
+
+bool pl_tracker_has_entered(const struct pl_tracker *tracker, uint32_t tid)
+{
+    return pl_tracker_id(tracker, tid) != PL_NONE;
 }
 
 static const char *name_or_number(struct pl_model *model, const char *name, uint32_t number)

@@ -42,7 +42,7 @@ static const struct pl_listed_view VIEWS[] = {
       .section = "thread", .is_tree = true}},
     {"threads", PL_VIEW_THREADS, PL_VIEW_IS_RANKING,
      {"samples_percent samples pid process tid thread", .bar = "samples_percent"}},
-    {"cores", PL_VIEW_CORES, 0, {"cpu samples_percent samples", .bar = "samples_percent"}},
+    {"cores", PL_VIEW_CORES, 0, {"cpu cluster design samples_percent samples", .bar = "samples_percent"}},
     {"images", PL_VIEW_IMAGES, PL_VIEW_IS_RANKING,
      {"samples_percent samples affected status has_symbols has_lines has_frame_tables image",
       .notes = "searched remedy"}},
@@ -70,6 +70,8 @@ static const struct pl_listed_view VIEWS[] = {
       .section = "process"}},
     {"thread-times", PL_VIEW_THREAD_TIMES, PL_VIEW_IS_RANKING,
      {.columns = "running waiting blocked last_state since pid process tid thread"}},
+    {"waits", PL_VIEW_WAITS, PL_VIEW_IS_RANKING,
+     {.columns = "time duration is_over tid thread call function file+line waker waker_function"}},
 };
 /* clang-format on */
 

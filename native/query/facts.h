@@ -24,6 +24,12 @@ struct pl_facts {
 
 struct pl_error *pl_facts_get(struct pl_request *request, const struct pl_facts **facts);
 
+static inline struct pl_report_core pl_core_of(const struct pl_model *model, uint64_t cpu)
+{
+    return cpu < model->cores.count ? model->cores.items[cpu]
+                                    : (struct pl_report_core){"", PL_NONE};
+}
+
 static inline const char *pl_file_path(const struct pl_model *model, uint32_t file)
 {
     return file == PL_NONE ? "" : model->files.items[file].path;

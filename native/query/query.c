@@ -34,6 +34,7 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_THREAD_STATES] = pl_view_thread_states,
     [PL_VIEW_THREAD_TIMES] = pl_view_thread_times,
     [PL_VIEW_STOPS] = pl_view_stops,
+    [PL_VIEW_WAITS] = pl_view_waits,
 };
 
 struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,

@@ -52,6 +52,7 @@ enum pl_derived_kind {
     PL_DERIVED_PROFILE,
     PL_DERIVED_TREE,
     PL_DERIVED_SHEET,
+    PL_DERIVED_PEAKS,
 };
 
 /* The cached value of this kind and `variant` for the request's selection. */

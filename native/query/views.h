@@ -38,5 +38,6 @@ pl_view_function pl_view_snippets;
 pl_view_function pl_view_correlation;
 pl_view_function pl_view_thread_states;
 pl_view_function pl_view_thread_times;
+pl_view_function pl_view_waits;
 
 #endif

@@ -13,6 +13,7 @@ void pl_model_deinit(struct pl_model *model)
 {
     pl_vector_deinit(&model->sources);
     pl_vector_deinit(&model->counters);
+    pl_vector_deinit(&model->cores);
     pl_vector_deinit(&model->processes);
     pl_vector_deinit(&model->threads);
     pl_vector_deinit(&model->images);

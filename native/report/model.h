@@ -49,6 +49,12 @@ struct pl_report_counter {
     double scale;
 };
 
+/* Its id is its number. The table may be shorter than `cpu_count`, or empty. */
+struct pl_report_core {
+    const char *design; /* "Cortex-A53"; empty when unknown */
+    uint32_t cluster;   /* from 0, or PL_NONE */
+};
+
 /* An exec, or a reused pid, makes a new process with new threads. */
 struct pl_report_process {
     const char *name;
@@ -181,6 +187,7 @@ struct pl_model {
     struct pl_report_info info;
     PL_VECTOR(struct pl_report_source) sources;
     PL_VECTOR(struct pl_report_counter) counters;
+    PL_VECTOR(struct pl_report_core) cores;
     PL_VECTOR(struct pl_report_process) processes;
     PL_VECTOR(struct pl_report_thread) threads;
     PL_VECTOR(struct pl_report_image) images;
@@ -208,6 +215,12 @@ enum pl_stream_kind {
     PL_STREAM_SWITCHES = 1,
     PL_STREAM_LOSSES = 2,  /* one for each data source */
     PL_STREAM_COUNTER = 3, /* one for each counter */
+    /* The thread is the woken one. The value is the waker, or PL_NONE for an interrupt, and the
+     * stack is the waker's; the reader checks neither. */
+    PL_STREAM_WAKEUPS,
+    /* One for each data source. The time is when sampling resumed, and the value how many
+     * nanoseconds it had paused. */
+    PL_STREAM_THROTTLES,
     PL_STREAM_KIND_COUNT,
 };
 

@@ -218,6 +218,8 @@ static bool segments_are_consistent(const struct pl_reader *reader)
         [PL_STREAM_SWITCHES] = 1,
         [PL_STREAM_LOSSES] = model->sources.count,
         [PL_STREAM_COUNTER] = model->counters.count,
+        [PL_STREAM_WAKEUPS] = 1,
+        [PL_STREAM_THROTTLES] = model->sources.count,
     };
     for (size_t i = 0; i < reader->segments.count; i++) {
         const struct pl_segment *segment = &reader->segments.items[i];

@@ -53,6 +53,7 @@ static const struct field COUNTERS[] = {
     TEXT(counter, unit),    NUMBER(counter, counter_class),
     NUMBER(counter, scale),
 };
+static const struct field CORES[] = {TEXT(core, design), NUMBER(core, cluster)};
 static const struct field PROCESSES[] = {TEXT(process, name), NUMBER(process, pid)};
 static const struct field THREADS[] = {
     TEXT(thread, name),
@@ -124,6 +125,7 @@ static const struct schema SCHEMAS[PL_MODEL_TABLE_COUNT] = {
     SCHEMA(files, file, FILES),
     SCHEMA(warnings, warning, WARNINGS),
     SCHEMA(stops, stop, STOPS),
+    SCHEMA(cores, core, CORES),
 };
 
 /* Any of the model's vectors. It is copied in and out, since the types differ. */

@@ -22,6 +22,7 @@ enum pl_model_table {
     PL_MODEL_FILES,
     PL_MODEL_WARNINGS,
     PL_MODEL_STOPS,
+    PL_MODEL_CORES,
     PL_MODEL_TABLE_COUNT,
 };
 

@@ -43,8 +43,8 @@ static struct pl_error *take_settings(struct pl_recording *recording,
     return NULL;
 }
 
-static void take_target(struct pl_capture_metadata *metadata,
-                        const struct pl_target_description *target)
+static struct pl_error *take_target(struct pl_capture_metadata *metadata,
+                                    const struct pl_target_description *target)
 {
     struct pl_recording *recording = metadata->recording;
     recording->arch = pl_arch_from_name(target->machine);
@@ -52,6 +52,18 @@ static void take_target(struct pl_capture_metadata *metadata,
     recording->kernel_release = target->kernel_release;
     recording->cpu_count = (uint32_t)PL_MIN(target->cpu_count, (uint64_t)MOST_CPUS);
     metadata->kernel_build_id = pl_build_id_from_bytes(target->kernel_build_id);
+    struct pl_bytes cpus = target->cpus;
+    for (const char *entry; (entry = pl_list_next(&cpus));) {
+        uint32_t numbers[5]; /* in the order of the list's description */
+        for (size_t i = 0; i < PL_COUNT_OF(numbers); i++) {
+            char *end;
+            numbers[i] = (uint32_t)strtoull(entry, &end, 0);
+            entry = end;
+        }
+        struct pl_recorded_core core = {numbers[0], numbers[1], numbers[2], numbers[4]};
+        PL_TRY_ALLOC(pl_vector_push(&recording->cores, core));
+    }
+    return NULL;
 }
 
 static struct pl_error *take_event(struct pl_capture_metadata *metadata,
@@ -66,6 +78,10 @@ static struct pl_error *take_event(struct pl_capture_metadata *metadata,
         else if (event->source_kind == PL_SAMPLED_ON_LEAVING_CORE)
             source.kind = PL_DATA_SOURCE_OFF_CPU;
         attr.source = (uint32_t)recording->data_sources.count;
+        if (event->woken_tid_offset) {
+            recording->wakeup_source = attr.source;
+            recording->woken_tid_offset = (uint32_t)event->woken_tid_offset;
+        }
         PL_TRY_ALLOC(pl_vector_push(&recording->data_sources, source));
     }
     uint32_t index = (uint32_t)metadata->decoder.attrs.count;
@@ -159,8 +175,7 @@ static struct pl_error *take_message(struct pl_capture_metadata *metadata, enum 
     case PL_CHUNK_SETTINGS:
         return take_settings(recording, &message->settings);
     case PL_CHUNK_TARGET:
-        take_target(metadata, &message->target);
-        return NULL;
+        return take_target(metadata, &message->target);
     case PL_CHUNK_EVENT:
         return take_event(metadata, &message->event);
     case PL_CHUNK_COUNTER:

@@ -7,6 +7,7 @@ void pl_recording_deinit(struct pl_recording *recording)
 {
     pl_vector_deinit(&recording->data_sources);
     pl_vector_deinit(&recording->counters);
+    pl_vector_deinit(&recording->cores);
     pl_vector_deinit(&recording->files);
     pl_vector_deinit(&recording->module_sections);
     pl_vector_deinit(&recording->jit_files);

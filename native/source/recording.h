@@ -41,6 +41,14 @@ struct pl_counter_description {
     double scale; /* a value times this is in `unit` */
 };
 
+/* All but `cpu` are 0 when unknown. */
+struct pl_recorded_core {
+    uint32_t cpu;
+    uint32_t cluster; /* as the target numbers them */
+    uint32_t capacity;
+    uint32_t midr;
+};
+
 struct pl_recorded_symbol {
     uint64_t address;
     uint64_t size;
@@ -94,12 +102,15 @@ struct pl_recording {
     /* Whether the target's /tmp and /proc may be this machine's. A recording that brings its own
      * kernel symbols and JIT files leaves it false. */
     bool may_be_local;
-    bool has_monotonic_clock; /* events are on CLOCK_MONOTONIC, as jitdump files are */
-    struct pl_bytes kallsyms; /* the text of /proc/kallsyms */
-    const char *image_store;  /* a folder of ELF files, each named by its build-id in hex */
+    bool has_monotonic_clock;  /* events are on CLOCK_MONOTONIC, as jitdump files are */
+    struct pl_bytes kallsyms;  /* the text of /proc/kallsyms */
+    const char *image_store;   /* a folder of ELF files, each named by its build-id in hex */
+    uint32_t wakeup_source;    /* the data source whose raw fields tell who was woken */
+    uint32_t woken_tid_offset; /* where in them; 0 if there is no such source */
 
     PL_VECTOR(struct pl_data_source) data_sources;
     PL_VECTOR(struct pl_counter_description) counters;
+    PL_VECTOR(struct pl_recorded_core) cores;
     PL_VECTOR(struct pl_recorded_file) files;
     PL_VECTOR(struct pl_module_section) module_sections;
     PL_VECTOR(struct pl_jit_file) jit_files;

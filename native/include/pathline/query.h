@@ -60,6 +60,7 @@ enum pl_view {
     PL_VIEW_THREAD_STATES = 29, /* the bins of the heat map and the core map */
     PL_VIEW_THREAD_TIMES = 30,  /* how long each thread ran, waited and was blocked */
     PL_VIEW_STOPS = 31,         /* when a debugger held a process */
+    PL_VIEW_WAITS = 32,         /* the stretches in which threads were blocked */
 };
 
 enum pl_query_flag {
@@ -92,7 +93,7 @@ struct pl_query {
     const char *filter; /* text that a name must contain, in either case */
     uint64_t node;      /* a `node`, from a table with the same selection and kind of tree */
     uint32_t depth;     /* how many levels of a tree or graph */
-    uint32_t limit;     /* how many boxes of the call graph */
+    uint32_t limit;     /* how many boxes of the call graph, or waits */
     double min_percent; /* leaves out the nodes or boxes that cost less */
     const struct pl_source_rule *source_rules;
     uint64_t source_rule_count;
@@ -111,6 +112,9 @@ PL_API struct pl_error *pl_query_run(struct pl_report *report, const struct pl_q
                                      struct pl_cancel *cancel, struct pl_table **table);
 /* Accepts null. */
 PL_API void pl_table_destroy(struct pl_table *table);
+
+/* The ready-made expressions, without a report: `title`, `unit`, `expression` and `needs`. */
+PL_API struct pl_error *pl_snippets_list(struct pl_table **table);
 
 /* How a column's cells are read. */
 enum pl_column_type {

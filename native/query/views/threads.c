@@ -99,8 +99,12 @@ static struct pl_error *add_samples(void *cores, const struct pl_batch *batch)
 
 struct pl_error *pl_view_cores(struct pl_request *request, struct pl_table **result)
 {
-    static const struct pl_column columns[] = {{"cpu", PL_FORMAT_NUMBER},
-                                               PL_COST_COLUMNS("samples")};
+    static const struct pl_column columns[] = {
+        {"cpu", PL_FORMAT_NUMBER},
+        PL_COST_COLUMNS("samples"),
+        {"cluster", PL_FORMAT_NUMBER},
+        {"design", PL_FORMAT_TEXT},
+    };
     const struct pl_profile *profile;
     PL_CLEANUP(cores_deinit) struct cores cores = {0};
     request->selection.cpu_count = 0;
@@ -117,6 +121,9 @@ struct pl_error *pl_view_cores(struct pl_request *request, struct pl_table **res
     for (size_t index = 0; index < cores.rows.count; index++) {
         pl_table_put_id(table, (uint32_t)cores.rows.items[index].cpu);
         pl_table_put_cost(table, cores.rows.items[index].cost, &profile->whole);
+        struct pl_report_core core = pl_core_of(request->model, cores.rows.items[index].cpu);
+        pl_table_put_id(table, core.cluster);
+        pl_table_put_lasting_text(table, core.design);
     }
     return pl_table_finish(&table, result);
 }
