@@ -1,52 +1,67 @@
 package org.pathline.ui.internal.source;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
+import org.eclipse.jface.text.ITextListener;
+import org.eclipse.jface.text.ITextViewer;
 import org.eclipse.jface.text.source.AbstractRulerColumn;
 import org.eclipse.jface.text.source.CompositeRuler;
 import org.eclipse.jface.text.source.IAnnotationModel;
+import org.eclipse.jface.util.IPropertyChangeListener;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.Color;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
+import org.eclipse.ui.IEditorPart;
 import org.eclipse.ui.IPropertyListener;
 import org.eclipse.ui.texteditor.ITextEditor;
 import org.eclipse.ui.texteditor.rulers.IContributedRulerColumn;
 import org.eclipse.ui.texteditor.rulers.RulerColumnDescriptor;
-import org.pathline.core.PathlineException;
 import org.pathline.core.Row;
-import org.pathline.core.Table;
-import org.pathline.core.View;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Inputs;
-import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.report.Loader;
-import org.pathline.ui.internal.report.Queries;
 import org.pathline.ui.internal.report.Session;
 
 /** A column in a text editor's ruler with each line's share of the active report. Without samples it takes no room. */
 public final class HeatColumn extends AbstractRulerColumn implements IContributedRulerColumn {
     private static final int PADDING = 5;
+    private static final int HATCH_WIDTH = 4;
+    private static final String WIDEST_DIFFERENCE = "+0000 ms";
+    private static final Map<ITextEditor, HeatColumn> COLUMNS = new HashMap<>();
 
     private final Runnable reload = this::reload;
-    private final IPropertyListener onEdit = (source, property) -> reload();
+    private final IPropertyChangeListener onPreference = event -> Activator.later(reload);
+    private final IPropertyListener onInput = (source, property) -> {
+        if (property == IEditorPart.PROP_INPUT) {
+            reload();
+        }
+    };
+    private final ITextListener onText = event -> {
+        if (event.getDocumentEvent() != null) {
+            follow();
+        }
+    };
+    private final HeatMarks marks = new HeatMarks();
     private RulerColumnDescriptor descriptor;
     private ITextEditor editor;
+    private ITextViewer viewer;
     private Loader loader;
-    /** By line, from 0. */
-    private Map<Integer, Row> lines = Map.of();
-    private boolean isStale;
+    /** What is still to be read from the report, or null. */
+    private Loader.Work<FileHeat> reading;
+    private FileHeat heat = FileHeat.NONE;
 
-    private record Heat(Table lines, boolean isStale) {
+    /** The heat of an editor that has this column. */
+    public static Optional<FileHeat> heatOf(ITextEditor editor) {
+        return Optional.ofNullable(COLUMNS.get(editor)).map(column -> column.heat);
     }
 
     @Override
@@ -76,22 +91,33 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
 
     @Override
     public void columnRemoved() {
-        ActiveReport.listeners().remove(reload);
-        editor.removePropertyListener(onEdit);
-        if (loader != null) {
-            loader.cancel();
+        if (!COLUMNS.remove(editor, this)) {
+            return;
         }
+        ActiveReport.listeners().remove(reload);
+        HeatPreferences.STORE.removePropertyChangeListener(onPreference);
+        editor.removePropertyListener(onInput);
+        viewer.removeTextListener(onText);
+        marks.clear();
+        cancel();
     }
 
     @Override
     public Control createControl(CompositeRuler ruler, Composite parent) {
         Control control = super.createControl(ruler, parent);
         control.setData(HeatColumn.class.getName(), this);
-        control.addListener(SWT.MouseMove, event -> control.setToolTipText(tipOf(toDocumentLineNumber(event.y))));
+        control.addListener(SWT.MouseMove, event -> {
+            String tip = heat.describe(toDocumentLineNumber(event.y) + 1);
+            control.setToolTipText(tip.isEmpty() ? null : Formats.withoutMnemonics(tip));
+        });
         control.addListener(SWT.Dispose, event -> columnRemoved());
         Palette.follow(control, this::redraw);
+        COLUMNS.put(editor, this);
         ActiveReport.listeners().add(reload);
-        editor.addPropertyListener(onEdit);
+        HeatPreferences.STORE.addPropertyChangeListener(onPreference);
+        editor.addPropertyListener(onInput);
+        viewer = ruler.getTextViewer();
+        viewer.addTextListener(onText);
         // The editor has its input only once all its controls exist.
         Activator.later(reload);
         return control;
@@ -103,93 +129,99 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
         Activator.later(reload);
     }
 
-    private void reload() {
-        if (getControl() == null || getControl().isDisposed()) {
-            return;
-        }
+    private void cancel() {
         if (loader != null) {
             loader.cancel();
+            loader = null;
         }
-        Optional<Session> session = ActiveReport.get();
-        Optional<Path> file = Inputs.pathOf(editor.getEditorInput());
-        if (session.isEmpty() || file.isEmpty()) {
-            show(new Heat(Table.EMPTY, false));
+    }
+
+    private void reload() {
+        if (COLUMNS.get(editor) != this) {
             return;
         }
-        loader = session.get().loader(error -> show(new Heat(Table.EMPTY, false)));
-        loader.load(queries -> read(queries, file.get()), this::show);
-    }
-
-    private static Heat read(Queries queries, Path file) throws PathlineException {
-        Table heat = queries.run(queries.of(View.FILE_LINES).file(file.toString()));
-        Optional<Row> known = heat.isEmpty() ? Optional.empty()
-                : queries.run(queries.of(View.FILES).file(heat.get(0).text("file"))).stream().findFirst();
-        if (known.isEmpty() || isNamesake(file, known.get().text("found"))) {
-            return new Heat(Table.EMPTY, false);
+        cancel();
+        Optional<Session> session = ActiveReport.get().filter(any -> HeatPreferences.isShown());
+        Optional<Path> file = Inputs.pathOf(editor.getEditorInput());
+        if (session.isEmpty() || file.isEmpty() || viewer.getDocument() == null) {
+            show(FileHeat.NONE);
+            return;
         }
-        return new Heat(heat, known.get().flag("is_changed") || known.get().flag("is_newer"));
+        loader = session.get().loader(error -> show(FileHeat.NONE));
+        reading = FileHeat.reading(file.get(), ActiveReport.differences());
+        follow();
     }
 
-    /** Another project's main.c must not get the heat of the one that was profiled. */
-    private static boolean isNamesake(Path file, String found) {
-        try {
-            return !found.isEmpty() && Files.mismatch(file, Path.of(found)) >= 0;
-        } catch (IOException unreadable) {
-            return true;
+    /** Moves the figures to where their lines are now. */
+    private void follow() {
+        if (loader == null || viewer.getDocument() == null || reading == null && heat == FileHeat.NONE) {
+            return;
         }
+        FileHeat known = heat;
+        Loader.Work<FileHeat> figures = reading != null ? reading : queries -> known;
+        String text = viewer.getDocument().get();
+        loader.load(queries -> figures.run(queries).placedIn(text), this::show);
     }
 
-    private void show(Heat heat) {
-        setDefaultBackground(getParentRuler().getTextViewer().getTextWidget().getBackground());
-        lines = heat.lines().stream().collect(Collectors.toMap(row -> (int) row.integer("line") - 1, row -> row,
-                (first, second) -> first));
-        isStale = heat.isStale() || editor.isDirty();
+    private void show(FileHeat value) {
+        heat = value;
+        reading = null;
+        setDefaultBackground(viewer.getTextWidget().getBackground());
         GC gc = new GC(getControl());
         gc.setFont(getFont());
-        int width = lines.isEmpty() ? 0 : gc.stringExtent(Formats.percent(100)).x + 2 * PADDING;
+        String widest = heat.isComparison() ? WIDEST_DIFFERENCE : Formats.percent(100);
+        int width = heat.rows().isEmpty() ? 0 : gc.stringExtent(widest).x + 2 * PADDING;
         gc.dispose();
         if (width != getWidth()) {
             setWidth(width);
             getParentRuler().relayout();
         }
+        marks.show(heat, viewer.getDocument(), getModel());
         redraw();
     }
 
-    /** The share of the line itself; for a line that only calls, that of the call. */
     @Override
     public String computeText(int line) {
-        Row row = lines.get(line);
-        if (row == null) {
-            return "";
-        }
-        return Formats.percent(row.real(row.integer("self") > 0 ? "self_percent" : "total_percent"));
-    }
-
-    private String tipOf(int line) {
-        Row row = lines.get(line);
-        if (row == null) {
-            return null;
-        }
-        return Messages.get("cost.self", Formats.cost(row, "self")) + "\n"
-                + Messages.get("cost.total", Formats.cost(row, "total"))
-                + (isStale ? "\n" + Messages.get("heat.stale") : "");
+        Row row = heat.rows().get(line + 1);
+        return row == null ? "" : heat.label(row);
     }
 
     @Override
     protected void paintLine(GC gc, int modelLine, int widgetLine, int linePixel, int lineHeight) {
-        Rectangle box = new Rectangle(0, linePixel, getWidth(), lineHeight);
-        Drawing.fill(gc, getParentRuler().getTextViewer().getTextWidget().getBackground(), box);
-        Row row = lines.get(modelLine);
-        if (row == null) {
-            return;
-        }
         Palette palette = new Palette();
-        boolean isHot = row.integer("self") > 0;
-        if (isHot) {
-            Drawing.fill(gc, isStale ? palette.line() : palette.heat(row.real("heat")), box);
+        Rectangle box = new Rectangle(0, linePixel, getWidth(), lineHeight);
+        Drawing.fill(gc, viewer.getTextWidget().getBackground(), box);
+        Row row = heat.rows().get(modelLine + 1);
+        if (row != null) {
+            paintFigure(gc, palette, row, box);
         }
-        box.width -= PADDING;
-        Drawing.text(gc, computeText(modelLine), isStale ? palette.muted() : isHot ? palette.text() : palette.accent(),
-                box, SWT.RIGHT);
+        if (heat.isStale()) {
+            gc.setForeground(palette.muted());
+            for (int y = linePixel + Math.floorMod(-linePixel, HATCH_WIDTH + 1); y < linePixel + lineHeight; y +=
+                    HATCH_WIDTH + 1) {
+                gc.drawLine(0, y, HATCH_WIDTH - 1, y - HATCH_WIDTH + 1);
+            }
+        }
+    }
+
+    private void paintFigure(GC gc, Palette palette, Row row, Rectangle box) {
+        double level = row.real("heat");
+        boolean isDoubtful = heat.isDoubtful(row);
+        Color color = level != 0 ? palette.text() : heat.isComparison() ? palette.muted() : palette.accent();
+        if (level != 0) {
+            Drawing.fill(gc, isDoubtful ? palette.line() : background(palette, level), box);
+        }
+        Rectangle room = new Rectangle(0, box.y, box.width - PADDING, box.height);
+        gc.setFont(getFont());
+        int width = Drawing.text(gc, heat.label(row), isDoubtful ? palette.muted() : color, room, SWT.RIGHT);
+        if (isDoubtful) {
+            Drawing.fill(gc, palette.muted(), new Rectangle(room.width - width, box.y + box.height / 2, width, 1));
+        }
+    }
+
+    private Color background(Palette palette, double level) {
+        return heat.isComparison()
+                ? palette.tint(level > 0 ? palette.hot() : palette.accent(), 0.15 + 0.45 * Math.abs(level))
+                : palette.heat(level);
     }
 }

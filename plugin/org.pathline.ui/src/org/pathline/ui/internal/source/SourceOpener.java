@@ -1,8 +1,9 @@
 package org.pathline.ui.internal.source;
 
-import java.io.File;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 import org.eclipse.core.filesystem.EFS;
 import org.eclipse.core.filesystem.IFileStore;
@@ -10,7 +11,6 @@ import org.eclipse.core.runtime.Adapters;
 import org.eclipse.jface.text.BadLocationException;
 import org.eclipse.jface.text.IDocument;
 import org.eclipse.ui.IEditorDescriptor;
-import org.eclipse.ui.IEditorPart;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.PartInitException;
 import org.eclipse.ui.editors.text.EditorsUI;
@@ -18,7 +18,6 @@ import org.eclipse.ui.ide.IDE;
 import org.eclipse.ui.texteditor.ITextEditor;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Row;
-import org.pathline.core.View;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Inputs;
 import org.pathline.ui.internal.Messages;
@@ -27,58 +26,75 @@ import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Queries;
 import org.pathline.ui.internal.report.Session;
 
-/** Opens a report's source files in the workbench's own editors. */
+/** Opens a report's source files in the workbench's own editors, at the places where their lines are now. */
 public final class SourceOpener {
     private final IWorkbenchPage page;
+    private final Session session;
     private final Loader loader;
 
-    /** A line, and where its file is on this machine: empty if nowhere. */
-    private record Target(String file, int line, String found, boolean isKept) {
+    /** An editor's line, from 1. */
+    public record OpenLine(ITextEditor editor, int line) {
+    }
+
+    private record Target(ProfiledFile file, int line) {
     }
 
     public SourceOpener(IWorkbenchPage page, Session session) {
         this.page = page;
+        this.session = session;
         this.loader = session.loader(error -> Errors.show(Messages.get("source.failed"), error));
     }
 
     /** Opens the function's hottest line. The fallback shows what the report has, if no editor can. */
     public void open(FunctionRef function, Runnable fallback) {
-        loader.load(queries -> {
-            Optional<Row> row = queries.find(function).filter(each -> each.hasValue("hot_file"));
-            return row.isEmpty() ? null
-                    : locate(queries, row.get().text("hot_file"), (int) row.get().integer("hot_line"));
-        }, target -> show(target, fallback));
+        open(Hotspot.of(session, function), true, opened -> {}, file -> fallback.run());
     }
 
     public void open(String file, int line, Runnable fallback) {
-        loader.load(queries -> locate(queries, file, line), target -> show(target, fallback));
+        open(new Hotspot(session, null, file, line), true, opened -> {}, missing -> fallback.run());
     }
 
-    private static Target locate(Queries queries, String file, int line) throws PathlineException {
-        return queries.run(queries.of(View.FILES).file(file)).stream().findFirst()
-                .map(row -> new Target(file, line, row.text("found"), row.flag("is_kept"))).orElse(null);
+    /** {@code onMissing} gets the file that is not on this machine, or an empty name if the report knows of none. */
+    public void open(Hotspot spot, boolean takesFocus, Consumer<OpenLine> onOpen, Consumer<String> onMissing) {
+        loader.load(queries -> locate(queries, spot), target -> {
+            if (target.isEmpty() || target.get().file().found().isEmpty()) {
+                onMissing.accept(target.map(each -> each.file().name()).orElse(""));
+            } else {
+                show(target.get(), takesFocus).ifPresent(onOpen);
+            }
+        });
     }
 
-    private void show(Target target, Runnable fallback) {
-        if (target == null || target.found().isEmpty()) {
-            fallback.run();
-            return;
+    private static Optional<Target> locate(Queries queries, Hotspot spot) throws PathlineException {
+        if (!spot.file().isEmpty()) {
+            return ProfiledFile.read(queries, spot.file()).map(file -> new Target(file, spot.line()));
         }
+        Optional<Row> row = spot.function() == null ? Optional.empty()
+                : queries.find(spot.function()).filter(each -> each.hasValue("hot_file"));
+        return row.isEmpty() ? Optional.empty()
+                : ProfiledFile.read(queries, row.get().text("hot_file"))
+                        .map(file -> new Target(file, (int) row.get().integer("hot_line")));
+    }
+
+    private Optional<OpenLine> show(Target target, boolean takesFocus) {
         try {
-            IFileStore store = EFS.getLocalFileSystem().fromLocalFile(new File(target.found()));
+            Path path = Path.of(target.file().found()).toAbsolutePath();
+            IFileStore store = EFS.getLocalFileSystem().fromLocalFile(path.toFile());
             IEditorDescriptor preferred = IDE.getEditorDescriptorForFileStore(store, false);
             // An editor outside the workbench could show neither the line nor its heat.
             String id = preferred.isInternal() ? preferred.getId() : EditorsUI.DEFAULT_TEXT_EDITOR_ID;
-            IEditorPart part = page.openEditor(Inputs.of(Path.of(target.found()).toAbsolutePath()), id);
-            ITextEditor editor = Adapters.adapt(part, ITextEditor.class);
-            if (editor != null) {
-                IDocument document = editor.getDocumentProvider().getDocument(editor.getEditorInput());
-                int index = Math.max(0, Math.min(target.line(), document.getNumberOfLines()) - 1);
-                editor.selectAndReveal(document.getLineOffset(index), 0);
+            ITextEditor editor = Adapters.adapt(page.openEditor(Inputs.of(path), id, takesFocus), ITextEditor.class);
+            if (editor == null) {
+                return Optional.empty();
             }
-        } catch (PartInitException | BadLocationException e) {
+            IDocument document = editor.getDocumentProvider().getDocument(editor.getEditorInput());
+            int line = Math.min(target.file().mapTo(document.get()).nearestPlace(target.line()),
+                    document.getNumberOfLines());
+            editor.selectAndReveal(document.getLineOffset(line - 1), 0);
+            return Optional.of(new OpenLine(editor, line));
+        } catch (PartInitException | BadLocationException | InvalidPathException e) {
             Errors.show(Messages.get("source.failed"), e.getMessage(), "");
+            return Optional.empty();
         }
     }
-
 }

@@ -1,8 +1,11 @@
 package org.pathline.ui.internal.source;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,6 +27,9 @@ import org.pathline.ui.internal.Messages;
 public final class SourceRules {
     private static final ListenerList<Runnable> LISTENERS = new ListenerList<>();
     private static final String SECTION = "sources";
+    /** Finds a file where it was compiled. */
+    private static final SourceRule IN_PLACE = new SourceRule("/", "/");
+    private static final Map<Path, List<SourceRule>> LAUNCH_RULES = new HashMap<>();
 
     private SourceRules() {
     }
@@ -46,10 +52,18 @@ public final class SourceRules {
         LISTENERS.forEach(Runnable::run);
     }
 
-    /** The user's rules, and then the workspace's projects. */
-    public static List<SourceRule> effective() {
-        List<SourceRule> rules = new ArrayList<>();
+    /** Says what the source lookup of the launch that made a report has found. */
+    public static void setLaunchRules(Path report, List<SourceRule> rules) {
+        if (!rules.equals(Objects.requireNonNullElse(LAUNCH_RULES.put(report, rules), List.of()))) {
+            LISTENERS.forEach(Runnable::run);
+        }
+    }
+
+    /** Those of the report's launch, the user's, the place of compilation, and then the workspace's projects. */
+    public static List<SourceRule> effective(Path report) {
+        List<SourceRule> rules = new ArrayList<>(LAUNCH_RULES.getOrDefault(report, List.of()));
         saved().forEach(rule -> rules.add(rule.from().isEmpty() ? new SourceRule(null, rule.to()) : rule));
+        rules.add(IN_PLACE);
         for (IProject project : ResourcesPlugin.getWorkspace().getRoot().getProjects()) {
             List<IResource> folders = new ArrayList<>(List.of(project));
             try {
