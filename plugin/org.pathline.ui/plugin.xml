@@ -26,12 +26,27 @@
     </column>
   </extension>
 
+  <extension point="org.eclipse.ui.editors.annotationTypes">
+    <type name="org.pathline.ui.hotLine"/>
+  </extension>
+
+  <extension point="org.eclipse.ui.editors.markerAnnotationSpecification">
+    <specification annotationType="org.pathline.ui.hotLine" label="%annotation.hotLine" icon="icons/hottest.png"
+                   colorPreferenceKey="pathline.hotLine.color" colorPreferenceValue="240,100,58"
+                   overviewRulerPreferenceKey="pathline.hotLine.overview" overviewRulerPreferenceValue="true"
+                   verticalRulerPreferenceKey="pathline.hotLine.ruler" verticalRulerPreferenceValue="false"
+                   textPreferenceKey="pathline.hotLine.text" textPreferenceValue="false"
+                   highlightPreferenceKey="pathline.hotLine.highlight" highlightPreferenceValue="false"
+                   contributesToHeader="false" presentationLayer="2"/>
+  </extension>
+
   <extension point="org.eclipse.ui.contexts">
     <context id="org.pathline.ui.report.context" name="%context.report" parentId="org.eclipse.ui.contexts.window"/>
   </extension>
 
   <extension point="org.eclipse.ui.commands">
     <category id="org.pathline.ui.commands" name="%category"/>
+    <category id="org.pathline.ui.hotspotCommands" name="%category.hotspot"/>
     <command id="org.pathline.ui.back" name="%command.back" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.forward" name="%command.forward" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.openSource" name="%command.openSource" categoryId="org.pathline.ui.commands"/>

@@ -43,6 +43,7 @@ import org.pathline.ui.internal.panes.PaneSite;
 import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Session;
 import org.pathline.ui.internal.source.ActiveReport;
+import org.pathline.ui.internal.source.Hotspot;
 import org.pathline.ui.internal.source.SourceOpener;
 import org.pathline.ui.internal.timeline.Span;
 
@@ -112,6 +113,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         body = new Composite(root, SWT.NONE);
         body.setLayout(stack);
         GridDataFactory.fillDefaults().grab(true, true).hint(1, 1).applyTo(body);
+        PlatformUI.getWorkbench().getHelpSystem().setHelp(root, ID);
         session.listeners().add(this::refresh);
         ActiveReport.use(session);
         reload();
@@ -280,6 +282,8 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     public void fillMenu(IMenuManager menu) {
         if (pane().picked() != null) {
             menu.add(openSource);
+            Hotspot.addCommands(menu, getSite());
+            menu.add(new Separator());
             showActions.entrySet().stream().filter(entry -> entry.getKey() != kind)
                     .forEach(entry -> menu.add(entry.getValue()));
         }
@@ -287,6 +291,11 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         pane().tools().forEach(menu::add);
         menu.add(new Separator());
         List.of(fold, analyze, export).forEach(menu::add);
+    }
+
+    @Override
+    public <T> T getAdapter(Class<T> type) {
+        return type == Hotspot.class && session.isOpen() ? type.cast(pane().hotspot()) : super.getAdapter(type);
     }
 
     @Override

@@ -24,6 +24,7 @@ import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Queries;
+import org.pathline.ui.internal.source.Hotspot;
 import org.pathline.ui.internal.source.SourceRules;
 import org.pathline.ui.internal.source.SourceRulesDialog;
 
@@ -45,6 +46,8 @@ final class CodePane extends Pane {
     private String file = "";
     private int line;
     private boolean hasLines = true;
+    /** The line to show in place of the function's hottest, until it has been loaded. */
+    private Hotspot wantedLine;
 
     private record Subject(Row function, String skid) {
     }
@@ -109,7 +112,12 @@ final class CodePane extends Pane {
         }
         codeCaption.show(Messages.get("code.disassembly"), Errors.sentence(subject.skid()));
         codeCaption.setToolTipText(Errors.sentence(subject.skid()));
-        showLine(row.text("hot_file"), (int) row.integer("hot_line"));
+        if (wantedLine == null) {
+            showLine(row.text("hot_file"), (int) row.integer("hot_line"));
+        } else {
+            showLine(wantedLine.file(), wantedLine.line());
+            wantedLine = null;
+        }
         loadCode();
     }
 
@@ -265,6 +273,18 @@ final class CodePane extends Pane {
     @Override
     public String filterHint() {
         return Messages.get("code.find");
+    }
+
+    @Override
+    public Hotspot hotspot() {
+        return function() == null ? null
+                : new Hotspot(session(), line > 0 ? function() : null, line > 0 ? file : "", line);
+    }
+
+    @Override
+    public void revealLine(String newFile, int newLine) {
+        wantedLine = new Hotspot(session(), function(), newFile, newLine);
+        load();
     }
 
     @Override

@@ -23,6 +23,7 @@ import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
+import org.pathline.ui.internal.source.Hotspot;
 import org.pathline.ui.internal.timeline.Span;
 
 /** One tab of the report editor. It loads only while it is in front, and is about one function at a time. */
@@ -92,6 +93,16 @@ public abstract class Pane extends Composite {
         if (target != null) {
             site.sources().open(target, () -> site.navigate(PaneKind.CODE, target));
         }
+    }
+
+    /** What a breakpoint would be set on; null if nothing is selected. */
+    public Hotspot hotspot() {
+        return picked == null ? null : Hotspot.of(session(), picked);
+    }
+
+    /** Goes to a line of the function that it has just been given. */
+    public void revealLine(String file, int line) {
+        // Most panes have no place for one.
     }
 
     protected Control focusTarget() {

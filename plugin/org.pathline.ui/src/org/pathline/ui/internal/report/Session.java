@@ -196,7 +196,7 @@ public final class Session {
     }
 
     Queries queries(Cancellation cancellation) {
-        return new Queries(report, selection, foldsInlined, epoch, SourceRules.effective(), cancellation);
+        return new Queries(report, selection, foldsInlined, epoch, SourceRules.effective(path), cancellation);
     }
 
     boolean isCurrent(Queries queries) {
