@@ -285,6 +285,23 @@ struct pl_error *pl_annotation_decoder_feed(struct pl_annotation_decoder *decode
     return feeding.stream ? feed(&feeding) : NULL;
 }
 
+struct pl_error *pl_annotation_decoder_take_record(struct pl_annotation_decoder *decoder,
+                                                   struct pl_bytes record)
+{
+    struct pl_cursor cursor = pl_cursor_at(record, offsetof(struct pl_annotation_record, stream));
+    struct pl_annotation_piece piece = {.stream = pl_cursor_u32(&cursor)};
+    uint32_t count = pl_cursor_u32(&cursor);
+    piece.pid = pl_cursor_u32(&cursor);
+    piece.tid = pl_cursor_u32(&cursor);
+    piece.clock_offset_ns = (int64_t)pl_cursor_u64(&cursor);
+    piece.bytes = pl_cursor_bytes(&cursor, count);
+    decoder->damaged += cursor.failed;
+    if (piece.bytes.size)
+        return pl_annotation_decoder_feed(decoder, &piece);
+    close_stream(decoder, piece.stream);
+    return NULL;
+}
+
 struct pl_error *pl_annotation_decoder_feed_driver(struct pl_annotation_decoder *decoder,
                                                    uint32_t pid, uint32_t tid, uint64_t time_ns,
                                                    struct pl_bytes bytes)

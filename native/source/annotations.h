@@ -40,6 +40,9 @@ struct pl_error *pl_annotation_decoder_feed(struct pl_annotation_decoder *decode
 struct pl_error *pl_annotation_decoder_feed_driver(struct pl_annotation_decoder *decoder,
                                                    uint32_t pid, uint32_t tid, uint64_t time_ns,
                                                    struct pl_bytes bytes);
+/* Feeds or closes a stream with a capture's record. */
+struct pl_error *pl_annotation_decoder_take_record(struct pl_annotation_decoder *decoder,
+                                                   struct pl_bytes record);
 /* The number may then be used again. Accepts one that is not open. */
 void pl_annotation_decoder_close(struct pl_annotation_decoder *decoder, uint32_t stream);
 
