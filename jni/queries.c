@@ -47,6 +47,9 @@ static void read_selection(const struct pl_fields *query, struct pl_selection *s
     selection->cpus = pl_fields_ints(&fields, "cpus", &selection->cpu_count);
     selection->from_ns = pl_fields_long(&fields, "fromNs");
     selection->to_ns = pl_fields_long(&fields, "toNs");
+    selection->span = pl_fields_text(&fields, "span");
+    selection->span_min_ns = pl_fields_long(&fields, "spanMinNs");
+    selection->span_count = pl_fields_long(&fields, "spanCount");
     selection->source = pl_fields_text(&fields, "source");
 }
 

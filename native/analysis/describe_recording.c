@@ -38,7 +38,7 @@ struct pl_error *pl_analysis_describe_streams(struct pl_analysis *analysis)
         const struct pl_counter_description *given = &recording->counters.items[i];
         struct pl_report_counter counter = {or_empty(given->name), or_empty(given->title),
                                             or_empty(given->unit), given->counter_class,
-                                            given->scale};
+                                            .scale = given->scale};
         PL_TRY_ALLOC(pl_vector_push(&model->counters, counter));
     }
     return NULL;

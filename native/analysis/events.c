@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/analysis.h"
+#include "analysis/annotations/annotations.h"
 #include "analysis/off_cpu.h"
 #include "analysis/order.h"
 #include "analysis/stacks.h"
@@ -22,6 +23,7 @@ struct pass {
     struct pl_off_cpu off_cpu;
     struct pl_wakeups wakeups;
     struct pl_stops stops;
+    struct pl_annotations annotations;
     struct pl_unwind_context unwinder;
     struct pl_unwound unwound;
     PL_VECTOR(uint64_t) closing_losses; /* by data source: the recorder's own sums */
@@ -45,6 +47,7 @@ static void pass_destroy(struct pass **owner)
     pl_off_cpu_deinit(&pass->off_cpu);
     pl_wakeups_deinit(&pass->wakeups);
     pl_stops_deinit(&pass->stops);
+    pl_annotations_deinit(&pass->annotations);
     pl_libunwind_destroy(pass->unwinder.libunwind);
     pl_vector_deinit(&pass->closing_losses);
     pl_vector_deinit(&pass->throttle_starts);
@@ -158,6 +161,8 @@ static struct pl_error *take_history(struct pass *pass, const struct pl_event *e
                        pl_tracker_has_entered(&pass->tracker, event->tid);
     if (ends_thread)
         PL_TRY(add_switch(pass, event, PL_SWITCH_EXIT));
+    if (is_exec || event->kind == PL_EVENT_EXIT)
+        PL_TRY(pl_annotations_end_thread(&pass->annotations, event->tid, event->time_ns));
     PL_TRY(pl_tracker_apply(&pass->tracker, event));
     return ends_thread && is_exec ? add_switch(pass, event, PL_SWITCH_IN) : NULL;
 }
@@ -230,6 +235,16 @@ static struct pl_error *take_hold(struct pass *pass, const struct pl_event *even
     return pl_stops_take_sighting(&pass->stops, event, pass->now_ns, &has_begun);
 }
 
+static struct pl_error *take_annotation(struct pass *pass, const struct pl_event *event)
+{
+    uint64_t row[PL_STREAM_COLUMN_COUNT];
+    enum pl_annotation_timing timing =
+        pl_annotations_judge(&pass->annotations, event, pass->has_time ? pass->now_ns : 0);
+    if (timing == PL_TIMING_INSIDE)
+        begin_row(pass, event, row);
+    return timing == PL_TIMING_OUTSIDE ? NULL : pl_annotations_take(&pass->annotations, event);
+}
+
 static struct pl_error *take_event(struct pass *pass, const struct pl_event *event)
 {
     switch (event->kind) {
@@ -245,6 +260,8 @@ static struct pl_error *take_event(struct pass *pass, const struct pl_event *eve
         return take_throttle(pass, event);
     case PL_EVENT_HOLD:
         return take_hold(pass, event);
+    case PL_EVENT_ANNOTATION:
+        return take_annotation(pass, event);
     case PL_EVENT_DAMAGED:
         pass->damaged++;
         return NULL;
@@ -263,6 +280,7 @@ static struct pl_error *keep_pace(struct pass *pass)
     if (!pl_live_is_due(analysis, time_ns, pass->order.is_waiting))
         return NULL;
     analysis->model.info.end_ns = time_ns;
+    PL_TRY(pl_annotations_flush(&pass->annotations));
     PL_TRY(pl_tracker_name_all(&pass->tracker));
     PL_TRY(pl_analysis_describe_recording(analysis));
     return pl_live_commit(analysis);
@@ -275,6 +293,7 @@ static struct pl_error *conclude(struct pass *pass)
     if (!pass->has_time)
         pass->now_ns = model->info.start_ns = analysis->source->recording.start_ns;
     model->info.end_ns = PL_MAX(pass->now_ns, analysis->source->recording.end_ns);
+    PL_TRY(pl_annotations_finish(&pass->annotations));
     PL_TRY(pl_off_cpu_finish(&pass->off_cpu, model->info.end_ns));
     pl_stops_finish(&pass->stops, model->info.end_ns);
     PL_TRY(pl_tracker_name_all(&pass->tracker));
@@ -313,7 +332,8 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
     struct pl_source *source = analysis->source;
     PL_CLEANUP(pass_destroy) struct pass *pass = calloc(1, sizeof *pass);
     PL_TRY_ALLOC(pass);
-    pass->analysis = analysis;
+    pass->analysis = pass->annotations.analysis = analysis;
+    pass->annotations.tracker = &pass->tracker;
     pass->order.source = source;
     pass->tracker.images = &analysis->images;
     pass->tracker.model = pass->stacks.model = pass->stops.model = &analysis->model;

@@ -7,6 +7,9 @@
 const struct pl_option pl_selection_option_list[] = {
     {"from", 0, "SECONDS", "leave out the samples before this time"},
     {"to", 0, "SECONDS", "leave out the samples from this time on"},
+    {"span", 0, "NAME", "only the times inside these annotated spans; * is any text, # a number"},
+    {"longer-than", 0, "SECONDS", "of those spans, only the ones that last this long"},
+    {"slowest", 0, "N", "of those spans, only the N longest"},
     {"pid", 0, "N", "only this process; repeatable"},
     {"tid", 0, "N", "only this thread; repeatable"},
     {"cpu", 0, "N", "only this core; repeatable"},
@@ -35,6 +38,11 @@ struct pl_error *pl_selection_parse(const struct pl_arguments *arguments,
         return pl_error_advise(
             pl_error_create(PL_ERROR_ARGUMENT, "the time range is empty"),
             "make --to later than --from; both count from the recording's start");
+    uint32_t slowest = 0;
+    PL_TRY(pl_option_number(arguments, "slowest", 1, UINT32_MAX, &slowest));
+    PL_TRY(pl_option_seconds(arguments, "longer-than", &selection->span_min_ns));
+    selection->span = pl_option_text(arguments, "span");
+    selection->span_count = slowest;
     PL_TRY(parse_ids(arguments, "pid", &selection->pids, &selection->pid_count));
     PL_TRY(parse_ids(arguments, "tid", &selection->tids, &selection->tid_count));
     return parse_ids(arguments, "cpu", &selection->cpus, &selection->cpu_count);

@@ -72,6 +72,13 @@ static const struct pl_listed_view VIEWS[] = {
      {.columns = "running waiting blocked last_state since pid process tid thread"}},
     {"waits", PL_VIEW_WAITS, PL_VIEW_IS_RANKING,
      {.columns = "time duration is_over tid thread call function file+line waker waker_function"}},
+    {"log", PL_VIEW_LOG, 0, {.columns = "time duration kind tid thread group channel text"}},
+    {"spans", PL_VIEW_SPANS, PL_VIEW_IS_RANKING,
+     {.columns = "count total mean minimum maximum maximum_time span"}},
+    {"ranges", PL_VIEW_RANGES, 0, {0}},
+    {"tracks", PL_VIEW_TRACKS, 0, {.columns = "track kind count pid tid thread group channel"}},
+    {"track-items", PL_VIEW_TRACK_ITEMS, 0, {.columns = "track depth time duration count text"}},
+    {"picture", PL_VIEW_PICTURE, 0, {0}},
 };
 /* clang-format on */
 

@@ -123,7 +123,7 @@ static struct pl_error *count_lost(const struct pl_request *request, uint32_t so
                                    uint64_t *lost)
 {
     const struct pl_selection *selection = &request->selection;
-    if (!selection->from_ns && !selection->to_ns && !selection->cpu_count) {
+    if (!selection->from_ns && !selection->to_ns && !selection->span && !selection->cpu_count) {
         *lost = source == PL_NONE ? 0 : request->model->sources.items[source].lost;
         return NULL;
     }

@@ -35,6 +35,12 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_THREAD_TIMES] = pl_view_thread_times,
     [PL_VIEW_STOPS] = pl_view_stops,
     [PL_VIEW_WAITS] = pl_view_waits,
+    [PL_VIEW_LOG] = pl_view_log,
+    [PL_VIEW_SPANS] = pl_view_spans,
+    [PL_VIEW_RANGES] = pl_view_ranges,
+    [PL_VIEW_TRACKS] = pl_view_tracks,
+    [PL_VIEW_TRACK_ITEMS] = pl_view_track_items,
+    [PL_VIEW_PICTURE] = pl_view_picture,
 };
 
 struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,

@@ -81,6 +81,7 @@ struct pl_error *pl_request_init(struct pl_request *request, struct pl_report *r
     if (request->query.file && !*request->query.file)
         request->query.file = NULL;
     PL_TRY(choose_source(request->model, request->selection.source, &request->source));
+    PL_TRY(pl_ranges_select(request));
     return pl_cancel_check(cancel);
 }
 
@@ -133,6 +134,12 @@ struct pl_error *pl_request_derive_for(struct pl_request *request,
         put_ids(&key, selection->pids, selection->pid_count);
         put_ids(&key, selection->tids, selection->tid_count);
         put_ids(&key, selection->cpus, selection->cpu_count);
+    }
+    /* A sheet covers all its window, and is read only where the spans are. */
+    if (kind != PL_DERIVED_FACTS && kind != PL_DERIVED_SHEET) {
+        pl_buffer_put_string(&key, selection->span);
+        pl_buffer_put_u64(&key, selection->span_min_ns);
+        pl_buffer_put_u64(&key, selection->span_count);
     }
     PL_TRY_ALLOC(!key.failed);
     struct pl_cache *cache = &request->report->cache;

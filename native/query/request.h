@@ -4,6 +4,7 @@
 #define PL_QUERY_REQUEST_H
 
 #include "base/api.h"
+#include "query/annotations/ranges.h"
 #include "query/report.h"
 
 struct pl_request {
@@ -12,8 +13,9 @@ struct pl_request {
     struct pl_cancel *cancel;
     struct pl_query query;
     struct pl_selection selection;
-    uint32_t source;   /* the selected data source; PL_NONE if the report has none */
-    uint32_t function; /* the query's, as an id of the model, or PL_NONE */
+    const struct pl_ranges *ranges; /* of the selection's spans; null if it names none */
+    uint32_t source;                /* the selected data source; PL_NONE if the report has none */
+    uint32_t function;              /* the query's, as an id of the model, or PL_NONE */
     bool shows_inlines;
     bool keeps_nameless_runs; /* otherwise consecutive frames of one nameless image are one node */
     struct pl_arena arena;
@@ -53,6 +55,7 @@ enum pl_derived_kind {
     PL_DERIVED_TREE,
     PL_DERIVED_SHEET,
     PL_DERIVED_PEAKS,
+    PL_DERIVED_RANGES,
 };
 
 /* The cached value of this kind and `variant` for the request's selection. */

@@ -6,8 +6,9 @@ struct scan {
     struct pl_arena arena;
     uint64_t first_ns; /* on the events' clock, both inclusive */
     uint64_t last_ns;
-    bool *has_thread;   /* null for all */
-    struct pl_map cpus; /* empty for all */
+    const struct pl_ranges *ranges; /* null for all time */
+    bool *has_thread;               /* null for all */
+    struct pl_map cpus;             /* empty for all */
     struct pl_batch batch;
 };
 
@@ -56,13 +57,20 @@ static uint64_t event_time(const struct pl_model *model, uint64_t since_start_ns
     return pl_add_overflows(model->info.start_ns, since_start_ns, &time_ns) ? UINT64_MAX : time_ns;
 }
 
+static bool touches_time(const struct scan *scan, uint64_t first_ns, uint64_t last_ns)
+{
+    uint64_t start_ns = scan->reader->model.info.start_ns;
+    return last_ns >= scan->first_ns && first_ns <= scan->last_ns &&
+           pl_ranges_touch(scan->ranges, first_ns - start_ns, last_ns - start_ns);
+}
+
 static bool is_selected(const struct scan *scan, enum pl_stream_kind kind, unsigned deciding,
                         size_t row)
 {
     uint64_t *const *columns = scan->batch.columns;
     if (deciding & PL_COLUMN_BIT(PL_STREAM_TIME)) {
         uint64_t time_ns = columns[PL_STREAM_TIME][row];
-        if (time_ns < scan->first_ns || time_ns > scan->last_ns)
+        if (!touches_time(scan, time_ns, time_ns))
             return false;
     }
     if (scan->has_thread) {
@@ -79,7 +87,8 @@ static bool is_selected(const struct scan *scan, enum pl_stream_kind kind, unsig
 static struct pl_error *read_batch(struct scan *scan, const struct pl_segment *segment,
                                    unsigned wanted)
 {
-    bool is_cut = segment->first_ns < scan->first_ns || segment->last_ns > scan->last_ns;
+    bool is_cut =
+        scan->ranges || segment->first_ns < scan->first_ns || segment->last_ns > scan->last_ns;
     unsigned deciding = (is_cut ? PL_COLUMN_BIT(PL_STREAM_TIME) : 0) |
                         (scan->has_thread ? PL_COLUMN_BIT(PL_STREAM_THREAD) : 0) |
                         (scan->cpus.count ? PL_COLUMN_BIT(PL_STREAM_CPU) : 0);
@@ -110,6 +119,7 @@ struct pl_error *pl_scan(const struct pl_request *request, enum pl_stream_kind k
     PL_CLEANUP(scan_deinit)
     struct scan scan = {
         .reader = request->report->reader,
+        .ranges = request->ranges,
         .first_ns = selection->from_ns ? event_time(request->model, selection->from_ns) : 0,
         .last_ns = selection->to_ns ? event_time(request->model, selection->to_ns - 1) : UINT64_MAX,
     };
@@ -118,7 +128,7 @@ struct pl_error *pl_scan(const struct pl_request *request, enum pl_stream_kind k
     for (size_t index = 0; index < scan.reader->segments.count; index++) {
         const struct pl_segment *segment = &scan.reader->segments.items[index];
         if (segment->kind != kind || segment->stream != stream ||
-            segment->last_ns < scan.first_ns || segment->first_ns > scan.last_ns)
+            !touches_time(&scan, segment->first_ns, segment->last_ns))
             continue;
         PL_TRY(pl_cancel_check(request->cancel));
         PL_TRY(read_batch(&scan, segment, columns));

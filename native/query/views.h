@@ -39,5 +39,11 @@ pl_view_function pl_view_correlation;
 pl_view_function pl_view_thread_states;
 pl_view_function pl_view_thread_times;
 pl_view_function pl_view_waits;
+pl_view_function pl_view_log;
+pl_view_function pl_view_spans;
+pl_view_function pl_view_ranges;
+pl_view_function pl_view_tracks;
+pl_view_function pl_view_track_items;
+pl_view_function pl_view_picture;
 
 #endif

@@ -24,6 +24,8 @@ void pl_model_deinit(struct pl_model *model)
     pl_vector_deinit(&model->files);
     pl_vector_deinit(&model->warnings);
     pl_vector_deinit(&model->stops);
+    pl_vector_deinit(&model->tracks);
+    pl_vector_deinit(&model->pages);
     pl_arena_deinit(&model->arena);
 }
 

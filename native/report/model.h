@@ -47,6 +47,7 @@ struct pl_report_counter {
     const char *unit;
     uint32_t counter_class; /* enum pl_counter_class */
     double scale;
+    uint32_t is_from_program; /* it is read when the program says so, and is never overdue */
 };
 
 /* Its id is its number. The table may be shorter than `cpu_count`, or empty. */
@@ -182,6 +183,33 @@ struct pl_report_stop {
     uint64_t to_ns;
 };
 
+enum pl_track_kind {
+    PL_TRACK_CHANNEL = 0, /* a thread's spans */
+    PL_TRACK_MARKERS = 1,
+    PL_TRACK_IMAGES = 2,
+    PL_TRACK_ACTIVITIES = 3, /* the states of one core of an activity counter */
+    PL_TRACK_JOBS = 4,       /* a track of a custom activity map */
+    PL_TRACK_KIND_COUNT,
+};
+
+/* A row of annotations. */
+struct pl_report_track {
+    const char *name;
+    const char *group; /* that of a channel, the counter of activities, or the map of jobs */
+    uint32_t kind;     /* enum pl_track_kind */
+    uint32_t process;
+    uint32_t thread; /* PL_NONE if the process's threads share it */
+    uint32_t parent; /* a track or PL_NONE; parents may form a ring */
+    uint64_t count;
+};
+
+/* Tells of the attachment with the same number. See pages.h. */
+struct pl_report_page {
+    uint64_t first_ns;
+    uint64_t last_ns;
+    uint32_t count;
+};
+
 struct pl_model {
     struct pl_arena arena; /* for the texts */
     struct pl_report_info info;
@@ -198,6 +226,8 @@ struct pl_model {
     PL_VECTOR(struct pl_report_file) files;
     PL_VECTOR(struct pl_report_warning) warnings;
     PL_VECTOR(struct pl_report_stop) stops;
+    PL_VECTOR(struct pl_report_track) tracks;
+    PL_VECTOR(struct pl_report_page) pages;
 };
 
 /* Makes it empty, with "" for the texts of `info`. */
@@ -242,8 +272,10 @@ enum {
 
 /* Larger things that are stored compressed and read on demand. */
 enum pl_attachment_kind {
-    PL_ATTACHMENT_SOURCE = 0, /* the text of the file whose id is the key */
-    PL_ATTACHMENT_CODE = 1,   /* machine code of sampled functions */
+    PL_ATTACHMENT_SOURCE = 0,  /* the text of the file whose id is the key */
+    PL_ATTACHMENT_CODE = 1,    /* machine code of sampled functions */
+    PL_ATTACHMENT_PAGE = 2,    /* of annotations */
+    PL_ATTACHMENT_PICTURE = 3, /* the file of an image annotation */
 };
 
 #endif

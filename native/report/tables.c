@@ -51,7 +51,7 @@ static const struct field SOURCES[] = {
 static const struct field COUNTERS[] = {
     TEXT(counter, name),    TEXT(counter, title),
     TEXT(counter, unit),    NUMBER(counter, counter_class),
-    NUMBER(counter, scale),
+    NUMBER(counter, scale), NUMBER(counter, is_from_program),
 };
 static const struct field CORES[] = {TEXT(core, design), NUMBER(core, cluster)};
 static const struct field PROCESSES[] = {TEXT(process, name), NUMBER(process, pid)};
@@ -97,6 +97,20 @@ static const struct field STOPS[] = {
     NUMBER(stop, from_ns),
     NUMBER(stop, to_ns),
 };
+static const struct field TRACKS[] = {
+    TEXT(track, name),
+    TEXT(track, group),
+    NUMBER(track, kind),
+    ID(track, process, PROCESSES),
+    OPTIONAL_ID(track, thread, THREADS),
+    OPTIONAL_ID(track, parent, TRACKS),
+    NUMBER(track, count),
+};
+static const struct field PAGES[] = {
+    NUMBER(page, first_ns),
+    NUMBER(page, last_ns),
+    NUMBER(page, count),
+};
 
 struct schema {
     size_t vector_offset;
@@ -126,6 +140,8 @@ static const struct schema SCHEMAS[PL_MODEL_TABLE_COUNT] = {
     SCHEMA(warnings, warning, WARNINGS),
     SCHEMA(stops, stop, STOPS),
     SCHEMA(cores, core, CORES),
+    SCHEMA(tracks, track, TRACKS),
+    SCHEMA(pages, page, PAGES),
 };
 
 /* Any of the model's vectors. It is copied in and out, since the types differ. */

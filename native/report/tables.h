@@ -23,6 +23,8 @@ enum pl_model_table {
     PL_MODEL_WARNINGS,
     PL_MODEL_STOPS,
     PL_MODEL_CORES,
+    PL_MODEL_TRACKS,
+    PL_MODEL_PAGES,
     PL_MODEL_TABLE_COUNT,
 };
 

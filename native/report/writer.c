@@ -176,7 +176,8 @@ static struct pl_error *write_table(struct pl_writer *writer, const struct pl_mo
 {
     struct stored_table *stored = &writer->tables[table];
     bool only_grows = (table == PL_MODEL_FRAMES && !is_new_stage) || table == PL_MODEL_STACKS ||
-                      table == PL_MODEL_FUNCTIONS || table == PL_MODEL_LOCATIONS;
+                      table == PL_MODEL_FUNCTIONS || table == PL_MODEL_LOCATIONS ||
+                      table == PL_MODEL_PAGES;
     size_t count = pl_model_row_count(model, table);
     PL_TRY_ALLOC(pl_vector_resize(&stored->block_hashes, count / PL_TABLE_BLOCK_ROWS + 1));
     for (size_t first = only_grows ? stored->row_count : 0; first < count;

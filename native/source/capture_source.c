@@ -5,12 +5,14 @@
 
 #include <inttypes.h>
 
+#include "source/annotations.h"
 #include "source/capture_metadata.h"
 
 enum tag {
     TAG_PERF_RECORD,
     TAG_READING,
     TAG_HOLD,
+    TAG_ANNOTATION,
     TAG_KERNEL_MAPPING, /* the data is a struct pl_event */
 };
 
@@ -19,6 +21,7 @@ struct capture_source {
     struct pl_stream_reader reader;
     struct pl_capture_metadata metadata;
     struct pl_unpacker unpacker;
+    struct pl_annotation_decoder annotations;
     uint64_t valid_size; /* of the stream, as far as the first pass got */
     bool is_growing;
     bool has_begun;
@@ -97,12 +100,16 @@ static struct pl_error *list_kernel_mappings(struct capture_source *capture, str
 }
 
 /* Sets `*is_whole` unless the records end in a broken one. */
-static struct pl_error *list_records(const struct capture_source *capture, struct pl_batch *batch,
+static struct pl_error *list_records(struct capture_source *capture, struct pl_batch *batch,
                                      bool *is_whole)
 {
     struct pl_cursor cursor = pl_cursor_of(pl_buffer_bytes(&batch->storage));
     batch->ordered_until_ns = pl_cursor_u64(&cursor);
     for (struct pl_perf_record record; pl_perf_record_next(&cursor, &record);) {
+        if (record.type == PL_RECORD_ANNOTATION) {
+            PL_TRY(pl_annotation_decoder_take_record(&capture->annotations, record.bytes));
+            continue;
+        }
         struct pl_raw_event raw = {.data = record.bytes.data, .size = (uint32_t)record.bytes.size};
         if (record.type == PL_RECORD_READING) {
             struct pl_cursor time =
@@ -120,10 +127,10 @@ static struct pl_error *list_records(const struct capture_source *capture, struc
         PL_TRY_ALLOC(pl_vector_push(&batch->events, raw));
     }
     *is_whole = !cursor.failed && !pl_cursor_left(&cursor);
-    return NULL;
+    return pl_annotation_decoder_move(&capture->annotations, TAG_ANNOTATION, batch);
 }
 
-static struct pl_error *read_batch(struct pl_source *source, struct pl_batch *batch)
+static struct pl_error *read_records(struct pl_source *source, struct pl_batch *batch)
 {
     struct capture_source *capture = (struct capture_source *)source;
     struct pl_stream_reader *reader = &capture->reader;
@@ -154,6 +161,14 @@ static struct pl_error *read_batch(struct pl_source *source, struct pl_batch *ba
     PL_TRY_ALLOC(!batch->storage.failed && !reader->bytes.failed);
     batch->is_last = !is_whole;
     return is_whole ? NULL : warn_of_damage(capture, source->bytes_read);
+}
+
+static struct pl_error *read_batch(struct pl_source *source, struct pl_batch *batch)
+{
+    struct capture_source *capture = (struct capture_source *)source;
+    PL_TRY(read_records(source, batch));
+    return batch->is_last ? pl_annotation_decoder_finish(&capture->annotations, &source->recording)
+                          : NULL;
 }
 
 static void decode_reading(const struct pl_source *source, const struct pl_raw_event *raw,
@@ -194,6 +209,8 @@ static void decode(struct pl_source *source, const struct pl_raw_event *raw, str
         decode_reading(source, raw, event);
     else if (raw->tag == TAG_HOLD)
         decode_hold(raw, event);
+    else if (raw->tag == TAG_ANNOTATION)
+        pl_annotation_decode(raw, event);
     else
         memcpy(event, raw->data, sizeof *event);
 }
@@ -203,6 +220,7 @@ static void deinit(struct pl_source *source)
     struct capture_source *capture = (struct capture_source *)source;
     pl_stream_reader_deinit(&capture->reader);
     pl_capture_metadata_deinit(&capture->metadata);
+    pl_annotation_decoder_deinit(&capture->annotations);
     pl_unpacker_deinit(&capture->unpacker);
 }
 

@@ -21,7 +21,7 @@ static const struct pl_option OPTIONS[] = {
     {"view", 0, "VIEW",
      "functions (default), summary, call-paths, lines, source, instructions, callers, callees, "
      "call-graph, flame-graph, stack, thread-stacks, threads, images, warnings, series, "
-     "timeline, thread-times and more"},
+     "timeline, log, spans, thread-times and more"},
     {"function", 0, "NAME", "the function that the view is about; part of its name will do"},
     {"file", 0, "FILE", "the source file that the view is about"},
     {"filter", 0, "TEXT", "only the rows, or the call paths, with this in a name"},
@@ -126,6 +126,8 @@ static struct pl_error *parse_limits(struct run *run)
     PL_TRY(pl_option_number(run->arguments, "limit", 0, UINT32_MAX, &limit));
     if (view == PL_VIEW_CALL_GRAPH || view == PL_VIEW_CALL_GRAPH_BOXES)
         run->query.limit = limit ? limit : UINT32_MAX;
+    else if (view == PL_VIEW_LOG && !pl_option_given(run->arguments, "sort"))
+        run->query.limit = limit;
     else
         run->output.limit = limit;
     if (is_brief && (view == PL_VIEW_CALL_PATHS || view == PL_VIEW_FLAME_GRAPH) &&

@@ -24,6 +24,11 @@ struct pl_selection {
     uint64_t from_ns;   /* since the start of the capture; inclusive */
     uint64_t to_ns;     /* exclusive; 0 is the end */
     const char *source; /* the name of a data source */
+    /* Only the times inside the annotated spans with this name, on whichever thread they are. In
+     * it * is any text and # any number, unless a backslash precedes them. */
+    const char *span;
+    uint64_t span_min_ns; /* of those, the ones that last at least this long */
+    uint64_t span_count;  /* of those, this many of the longest; 0 for all */
 };
 
 /* docs/views.md lists each view's columns, and the fields of the query that it reads. */
@@ -61,6 +66,12 @@ enum pl_view {
     PL_VIEW_THREAD_TIMES = 30,  /* how long each thread ran, waited and was blocked */
     PL_VIEW_STOPS = 31,         /* when a debugger held a process */
     PL_VIEW_WAITS = 32,         /* the stretches in which threads were blocked */
+    PL_VIEW_LOG = 33,           /* annotations, in order of time */
+    PL_VIEW_SPANS = 34,         /* how long the spans of each name take */
+    PL_VIEW_RANGES = 35,        /* the stretches of time that are selected */
+    PL_VIEW_TRACKS = 36,        /* the rows of annotations on a timeline */
+    PL_VIEW_TRACK_ITEMS = 37,   /* what those hold, merged where it is crowded */
+    PL_VIEW_PICTURE = 38,       /* the file of image annotation number `node` */
 };
 
 enum pl_query_flag {
@@ -93,7 +104,7 @@ struct pl_query {
     const char *filter; /* text that a name must contain, in either case */
     uint64_t node;      /* a `node`, from a table with the same selection and kind of tree */
     uint32_t depth;     /* how many levels of a tree or graph */
-    uint32_t limit;     /* how many boxes of the call graph, or waits */
+    uint32_t limit;     /* how many boxes of the call graph, or rows of the log, or waits */
     double min_percent; /* leaves out the nodes or boxes that cost less */
     const struct pl_source_rule *source_rules;
     uint64_t source_rule_count;
