@@ -203,7 +203,7 @@ static void losses_and_readings_follow_the_time_range(void **state)
     struct sketch *sketch = *state;
     sketch_add(sketch, "main", 30);
     assert_true(pl_vector_push(&sketch->model.counters,
-                               (struct pl_report_counter){"heat", "Heat", "C", 1, 0.5}));
+                               (struct pl_report_counter){"heat", "Heat", "C", 1, .scale = 0.5}));
     for (uint64_t index = 0; index < 3; index++) {
         uint64_t row[PL_STREAM_COLUMN_COUNT] = {SKETCH_START_NS + index * 10 * PL_NS_PER_MS,
                                                 PL_NONE, PL_NONE, 7 + index};

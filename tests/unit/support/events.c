@@ -5,7 +5,7 @@
 uint32_t sketch_counter(struct sketch *sketch, const char *name, const char *unit,
                         enum pl_counter_class counter_class)
 {
-    struct pl_report_counter counter = {name, name, unit, counter_class, 1};
+    struct pl_report_counter counter = {name, name, unit, counter_class, .scale = 1};
     assert_true(pl_vector_push(&sketch->model.counters, counter));
     return (uint32_t)sketch->model.counters.count - 1;
 }
