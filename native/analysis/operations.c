@@ -1,0 +1,286 @@
+/* Fills the columns of a segment directly. Memory follows the distinct instructions. */
+#include "analysis/operations.h"
+
+#include <inttypes.h>
+
+#include "analysis/variables.h"
+#include "source/spe/trace.h"
+
+enum {
+    TAKEN_AT_ONCE = 256,
+    SEGMENT_ROWS = 4096,
+    REMEMBERED_THREADS = 64,
+};
+
+struct running {
+    bool is_known;
+    uint32_t pid;
+    uint32_t tid;
+};
+
+struct known_frame {
+    uint32_t stack;   /* plus one */
+    uint32_t process; /* the last that ran it, plus one */
+};
+
+/* Holds until the next event that is no operation. */
+struct remembered_thread {
+    uint64_t key;
+    uint64_t epoch;
+    struct pl_thread *thread;
+};
+
+struct pl_operations {
+    struct pl_operation_site site;
+    struct pl_spe_trace *trace;
+    struct pl_variable_finder variables;
+    PL_VECTOR(struct known_frame) frames;
+    struct running running[PL_MAX_CPUS + 1]; /* the last is for an unknown core */
+    struct remembered_thread remembered[REMEMBERED_THREADS];
+    uint64_t epoch;
+    uint64_t without_thread;
+    uint64_t late;
+    size_t rows;
+    /* The spare row keeps the columns from sharing their sets of the cache. */
+    uint64_t columns[PL_SEGMENT_COLUMN_COUNT][SEGMENT_ROWS + 8];
+};
+
+struct pl_error *pl_operations_create(struct pl_operation_site site,
+                                      struct pl_operations **operations)
+{
+    struct pl_operations *created = calloc(1, sizeof *created);
+    PL_TRY_ALLOC(created);
+    created->site = site;
+    created->trace = site.analysis->source->spe;
+    created->epoch = 1;
+    for (size_t row = 0; row < SEGMENT_ROWS; row++)
+        created->columns[PL_STREAM_VALUE][row] = pl_spe_trace_interval(created->trace);
+    *operations = created;
+    return NULL;
+}
+
+void pl_operations_destroy(struct pl_operations *operations)
+{
+    if (!operations)
+        return;
+    pl_variable_finder_deinit(&operations->variables);
+    pl_vector_deinit(&operations->frames);
+    free(operations);
+}
+
+static struct pl_error *write_rows(struct pl_operations *operations)
+{
+    struct pl_analysis *analysis = operations->site.analysis;
+    uint32_t source = pl_spe_trace_data_source(operations->trace);
+    const uint64_t *columns[PL_SEGMENT_COLUMN_COUNT];
+    for (size_t i = 0; i < PL_SEGMENT_COLUMN_COUNT; i++)
+        columns[i] = operations->columns[i];
+    size_t rows = operations->rows;
+    operations->rows = 0;
+    analysis->sample_count += rows;
+    analysis->model.sources.items[source].samples += rows;
+    analysis->model.sources.items[source].kind = PL_DATA_SOURCE_OPERATIONS;
+    uint64_t done;
+    uint64_t total;
+    pl_spe_trace_progress(operations->trace, &done, &total);
+    pl_analysis_progress(analysis, "Decoding SPE", "", done, total);
+    return pl_writer_add_segment(analysis->writer, PL_STREAM_SAMPLES, source, columns, rows);
+}
+
+/* A context packet names the thread, but not its process. */
+static struct pl_event identify(struct pl_operations *operations,
+                                const struct pl_traced_operation *operation)
+{
+    struct running *running = &operations->running[PL_MIN(operation->cpu, (uint32_t)PL_MAX_CPUS)];
+    if (!running->is_known)
+        running->is_known = pl_spe_trace_first_thread(operations->trace, operation->cpu,
+                                                      &running->pid, &running->tid);
+    if (running->is_known && (operation->tid == PL_NONE || operation->tid == running->tid))
+        return (struct pl_event){.pid = running->pid, .tid = running->tid};
+    const struct pl_thread *known =
+        pl_tracker_find_thread(operations->site.tracker, operation->tid);
+    return (struct pl_event){.pid = known ? known->process->pid : operation->tid,
+                             .tid = operation->tid};
+}
+
+static inline struct pl_error *find_thread(struct pl_operations *operations,
+                                           const struct pl_traced_operation *operation,
+                                           struct pl_thread **thread)
+{
+    uint64_t key = pl_pair(operation->cpu, operation->tid);
+    struct remembered_thread *slot =
+        &operations->remembered[(operation->cpu == PL_NONE ? operation->tid : operation->cpu) %
+                                REMEMBERED_THREADS];
+    if (PL_UNLIKELY(slot->key != key || slot->epoch != operations->epoch)) {
+        struct pl_event identity = identify(operations, operation);
+        PL_TRY(pl_tracker_thread(operations->site.tracker, &identity, &slot->thread));
+        slot->key = key;
+        slot->epoch = operations->epoch;
+        struct pl_report_info *info = &operations->site.analysis->model.info;
+        if (operation->cpu < PL_MAX_CPUS)
+            info->cpu_count = PL_MAX(info->cpu_count, operation->cpu + 1);
+    }
+    *thread = slot->thread;
+    return NULL;
+}
+
+static inline struct pl_error *find_frame(struct pl_operations *operations,
+                                          const struct pl_traced_operation *operation,
+                                          struct pl_address_space *space, uint32_t *frame)
+{
+    struct pl_analysis *analysis = operations->site.analysis;
+    if (operation->mode == PL_MODE_KERNEL) {
+        space = &operations->site.tracker->kernel;
+        if (PL_UNLIKELY(!space->fallback))
+            PL_TRY(pl_images_special(&analysis->images, PL_IMAGE_KERNEL, &space->fallback));
+    } else if (PL_UNLIKELY(space->jit)) {
+        PL_TRY(pl_image_open(space->jit));
+        space->jit->jit.has_times &= analysis->source->recording.has_monotonic_clock;
+        PL_TRY(pl_address_space_load_jit(space, operation->time_ns));
+    }
+    *frame = PL_NONE;
+    if (operation->mode != PL_MODE_OTHER)
+        PL_TRY(pl_frames_at(&analysis->frames, space, operation->runtime_addr, false, frame));
+    if (PL_LIKELY(*frame != PL_NONE))
+        return NULL;
+    struct pl_code_point point = {.address = operation->runtime_addr};
+    PL_TRY(pl_images_special(&analysis->images, PL_IMAGE_UNMAPPED, &point.image));
+    return pl_frames_add(&analysis->frames, point, frame);
+}
+
+/* For a frame that is new, or new to `process`. */
+static struct pl_error *learn_frame(struct pl_operations *operations, uint32_t frame,
+                                    uint32_t process, uint64_t runtime_addr)
+{
+    struct pl_analysis *analysis = operations->site.analysis;
+    size_t frame_count = analysis->frames.list.count;
+    if (operations->frames.count < frame_count)
+        PL_TRY_ALLOC(pl_vector_resize(&operations->frames, frame_count));
+    if (analysis->self_samples.count < frame_count)
+        PL_TRY_ALLOC(pl_vector_resize(&analysis->self_samples, frame_count));
+    struct known_frame *known = &operations->frames.items[frame];
+    if (!known->stack) {
+        PL_TRY(pl_stacks_intern(operations->site.stacks, &frame, 1, &known->stack));
+        known->stack++;
+    }
+    known->process = process + 1;
+    const struct pl_code_point *point = &analysis->frames.list.items[frame].point;
+    return pl_variable_finder_place(&operations->variables, process, point->image,
+                                    runtime_addr - point->address);
+}
+
+static inline struct pl_error *store(struct pl_operations *operations,
+                                     const struct pl_traced_operation *operation)
+{
+    struct pl_thread *thread;
+    uint32_t frame;
+    PL_TRY(find_thread(operations, operation, &thread));
+    PL_TRY(find_frame(operations, operation, &thread->process->space, &frame));
+    uint32_t process = thread->process->id;
+    if (frame >= operations->frames.count || operations->frames.items[frame].process != process + 1)
+        PL_TRY(learn_frame(operations, frame, process, operation->runtime_addr));
+    operations->site.analysis->self_samples.items[frame]++;
+    operations->without_thread += thread->tid == PL_NONE;
+    pl_variable_finder_touch(&operations->variables, operation->data_addr);
+
+    uint64_t *now_ns = operations->site.now_ns;
+    operations->late += operation->time_ns + PL_NS_PER_MS < *now_ns;
+    *now_ns = PL_MAX(*now_ns, operation->time_ns);
+    size_t row = operations->rows++;
+    operations->columns[PL_STREAM_TIME][row] = *now_ns;
+    operations->columns[PL_STREAM_THREAD][row] = thread->id;
+    operations->columns[PL_STREAM_CPU][row] =
+        operation->cpu < PL_MAX_CPUS ? operation->cpu : PL_NONE;
+    operations->columns[PL_STREAM_STACK][row] = operations->frames.items[frame].stack - 1;
+    operations->columns[PL_STREAM_TRAITS][row] = operation->traits;
+    operations->columns[PL_STREAM_EVENTS][row] = operation->events;
+    operations->columns[PL_STREAM_DATA_ADDRESS][row] = operation->data_addr;
+    for (size_t i = 0; i < PL_LATENCY_COUNT; i++)
+        operations->columns[PL_STREAM_TOTAL_LATENCY + i][row] = operation->latencies[i];
+    return operations->rows == SEGMENT_ROWS ? write_rows(operations) : NULL;
+}
+
+static struct pl_error *store_until(struct pl_operations *operations, uint64_t until_ns)
+{
+    const struct pl_operation_site *site = &operations->site;
+    struct pl_traced_operation taken[TAKEN_AT_ONCE];
+    for (size_t count;
+         (count = pl_spe_trace_take(operations->trace, until_ns, taken, TAKEN_AT_ONCE));) {
+        if (!*site->has_time) {
+            uint64_t stated_ns = site->analysis->source->recording.start_ns;
+            *site->now_ns = stated_ns ? stated_ns : taken[0].time_ns;
+            site->analysis->model.info.start_ns = *site->now_ns;
+            *site->has_time = true;
+        }
+        for (size_t i = 0; i < count; i++)
+            PL_TRY(store(operations, &taken[i]));
+    }
+    return NULL;
+}
+
+struct pl_error *pl_operations_precede(struct pl_operations *operations,
+                                       const struct pl_event *event)
+{
+    PL_TRY(store_until(operations, PL_MIN(event->time_ns, UINT64_MAX - 1)));
+    operations->epoch++;
+    /* A sample or an exec shows who runs on a core before its first switch does. */
+    bool shows_thread = (event->kind == PL_EVENT_SWITCH && event->switch_kind == PL_SWITCH_IN) ||
+                        (event->kind == PL_EVENT_THREAD_NAME && event->thread_name.is_exec) ||
+                        event->kind == PL_EVENT_SAMPLE;
+    if (shows_thread && event->cpu < PL_MAX_CPUS && event->tid != PL_NONE)
+        operations->running[event->cpu] = (struct running){true, event->pid, event->tid};
+    return NULL;
+}
+
+struct pl_error *pl_operations_flush(struct pl_operations *operations, uint64_t until_ns)
+{
+    PL_TRY(store_until(operations, until_ns));
+    return write_rows(operations);
+}
+
+static struct pl_error *warn_of_doubts(const struct pl_operations *operations)
+{
+    struct pl_spe_statistics counts = pl_spe_trace_finish(operations->trace);
+    const struct {
+        uint64_t count;
+        const char *kind;
+        const char *text;
+        const char *remedy;
+    } doubts[] = {
+        {counts.truncations, "spe-truncated", "times a full buffer stopped SPE sampling",
+         "record with a longer interval, or with a filter"},
+        {counts.collisions, "spe-collisions",
+         "stretches in which SPE dropped samples that overlapped, so that operations after slow "
+         "ones count too little",
+         "record with a longer interval"},
+        {counts.gaps, "spe-gaps", "gaps in the SPE data", "record with a longer interval"},
+        {counts.broken_records, "spe-broken", "SPE records that are cut off, and were left out",
+         "a full buffer, or the end of a recording that was cut short, does this"},
+        {counts.unknown_packets, "spe-unknown", "SPE packets of unknown kinds, which were skipped",
+         "the rest of each record is used; a newer Pathline may know them"},
+        {counts.unnamed_origins, "spe-origins",
+         "loads whose data source has no known meaning on this core",
+         "use the columns of cache misses instead"},
+        {counts.untimed, "spe-untimed",
+         "SPE records without a usable timestamp, so that their times and threads are rough",
+         "with perf, record arm_spe/ts_enable=1/, and without --clockid"},
+        {operations->late, "spe-late",
+         "SPE records that came too late to be put in order, and may be in the wrong thread",
+         "analyse the recording again once it is complete"},
+        {operations->without_thread, "spe-threads", "SPE records whose thread is unknown",
+         "with perf, record with --switch-events, or use a kernel with CONFIG_PID_IN_CONTEXTIDR"},
+    };
+    for (size_t i = 0; i < PL_COUNT_OF(doubts); i++) {
+        if (doubts[i].count)
+            PL_TRY(pl_analysis_warn(operations->site.analysis, doubts[i].kind, doubts[i].remedy,
+                                    "%s: %" PRIu64, doubts[i].text, doubts[i].count));
+    }
+    return NULL;
+}
+
+struct pl_error *pl_operations_finish(struct pl_operations *operations)
+{
+    PL_TRY(pl_operations_flush(operations, UINT64_MAX));
+    PL_TRY(pl_variable_finder_store(&operations->variables, operations->site.analysis));
+    return warn_of_doubts(operations);
+}
