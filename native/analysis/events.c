@@ -4,6 +4,7 @@
 #include "analysis/analysis.h"
 #include "analysis/annotations/annotations.h"
 #include "analysis/off_cpu.h"
+#include "analysis/operations.h"
 #include "analysis/order.h"
 #include "analysis/stacks.h"
 #include "analysis/stops.h"
@@ -24,6 +25,7 @@ struct pass {
     struct pl_wakeups wakeups;
     struct pl_stops stops;
     struct pl_annotations annotations;
+    struct pl_operations *operations; /* null without SPE */
     struct pl_unwind_context unwinder;
     struct pl_unwound unwound;
     PL_VECTOR(uint64_t) closing_losses; /* by data source: the recorder's own sums */
@@ -48,6 +50,7 @@ static void pass_destroy(struct pass **owner)
     pl_wakeups_deinit(&pass->wakeups);
     pl_stops_deinit(&pass->stops);
     pl_annotations_deinit(&pass->annotations);
+    pl_operations_destroy(pass->operations);
     pl_libunwind_destroy(pass->unwinder.libunwind);
     pl_vector_deinit(&pass->closing_losses);
     pl_vector_deinit(&pass->throttle_starts);
@@ -247,6 +250,8 @@ static struct pl_error *take_annotation(struct pass *pass, const struct pl_event
 
 static struct pl_error *take_event(struct pass *pass, const struct pl_event *event)
 {
+    if (PL_UNLIKELY(pass->operations))
+        PL_TRY(pl_operations_precede(pass->operations, event));
     switch (event->kind) {
     case PL_EVENT_SAMPLE:
         return take_sample(pass, event);
@@ -279,6 +284,8 @@ static struct pl_error *keep_pace(struct pass *pass)
         time_ns = PL_MAX(time_ns, pass->order.promised_ns);
     if (!pl_live_is_due(analysis, time_ns, pass->order.is_waiting))
         return NULL;
+    if (pass->operations)
+        PL_TRY(pl_operations_flush(pass->operations, time_ns));
     analysis->model.info.end_ns = time_ns;
     PL_TRY(pl_annotations_flush(&pass->annotations));
     PL_TRY(pl_tracker_name_all(&pass->tracker));
@@ -290,6 +297,8 @@ static struct pl_error *conclude(struct pass *pass)
 {
     struct pl_analysis *analysis = pass->analysis;
     struct pl_model *model = &analysis->model;
+    if (pass->operations)
+        PL_TRY(pl_operations_finish(pass->operations));
     if (!pass->has_time)
         pass->now_ns = model->info.start_ns = analysis->source->recording.start_ns;
     model->info.end_ns = PL_MAX(pass->now_ns, analysis->source->recording.end_ns);
@@ -346,6 +355,11 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
         PL_TRY(pl_order_next(&pass->order, &raw, &count));
         PL_TRY(pl_analysis_describe_streams(analysis));
         PL_TRY(check_unwinder(pass));
+        if (source->spe && !pass->operations)
+            PL_TRY(pl_operations_create((struct pl_operation_site){analysis, &pass->tracker,
+                                                                   &pass->stacks, &pass->has_time,
+                                                                   &pass->now_ns},
+                                        &pass->operations));
         for (size_t i = 0; i < count; i++) {
             if (i + PREFETCH_DISTANCE < count)
                 PL_PREFETCH(raw[i + PREFETCH_DISTANCE].data);

@@ -219,6 +219,11 @@ struct pl_error *pl_tracker_thread(struct pl_tracker *tracker, const struct pl_e
     return NULL;
 }
 
+const struct pl_thread *pl_tracker_find_thread(const struct pl_tracker *tracker, uint32_t tid)
+{
+    return find_thread(tracker, tid);
+}
+
 uint32_t pl_tracker_id(const struct pl_tracker *tracker, uint32_t tid)
 {
     const struct pl_thread *thread = find_thread(tracker, tid);

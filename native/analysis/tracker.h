@@ -50,6 +50,8 @@ struct pl_error *pl_tracker_apply(struct pl_tracker *tracker, const struct pl_ev
 struct pl_error *pl_tracker_thread(struct pl_tracker *tracker, const struct pl_event *event,
                                    struct pl_thread **result);
 
+/* The thread that has this number now, or null. */
+const struct pl_thread *pl_tracker_find_thread(const struct pl_tracker *tracker, uint32_t tid);
 /* The id in the report of the thread that has this number now, or PL_NONE. */
 uint32_t pl_tracker_id(const struct pl_tracker *tracker, uint32_t tid);
 bool pl_tracker_has_entered(const struct pl_tracker *tracker, uint32_t tid);

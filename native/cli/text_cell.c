@@ -81,13 +81,19 @@ void pl_put_heading(struct pl_buffer *output, const char *column_name)
     const char *name = column_name;
     if (pl_starts_with(name, "is_") || pl_starts_with(name, "has_"))
         name = strchr(name, '_') + 1;
+    static const char *const acronyms[] = {"l1d", "llc", "tlb", "dram"};
+    const char *capitals_end = name + 1;
     for (const char *next = name; *next; next++) {
+        for (size_t i = 0; i < PL_COUNT_OF(acronyms); i++) {
+            if (pl_starts_with(next, acronyms[i]) && (next == name || next[-1] == '_'))
+                capitals_end = next + strlen(acronyms[i]);
+        }
         if (pl_equals(next, "percent")) {
             pl_buffer_put_u8(output, '%');
             return;
         }
         int character = *next == '_' ? ' ' : (unsigned char)*next;
-        pl_buffer_put_u8(output, (uint8_t)(next == name ? toupper(character) : character));
+        pl_buffer_put_u8(output, (uint8_t)(next < capitals_end ? toupper(character) : character));
     }
 }
 

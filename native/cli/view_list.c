@@ -40,6 +40,12 @@ static const struct pl_listed_view VIEWS[] = {
     {"deepest-paths", PL_VIEW_DEEPEST_PATHS, PL_VIEW_NEEDS_CODE,
      {"tid stack_bytes frame_bytes frame_kind function file+line",
       .section = "thread", .is_tree = true}},
+    {"memory", PL_VIEW_MEMORY, PL_VIEW_IS_RANKING,
+     {"samples_percent samples stores l1d_miss total_latency_mean threads sharing node address "
+      "variables function", .bar = "samples_percent"}},
+    {"memory-accesses", PL_VIEW_MEMORY_ACCESSES, PL_VIEW_IS_RANKING,
+     {.columns = "node offset loads stores l1d_miss total_latency_mean sharing tid variable "
+                 "instruction function file+line"}},
     {"threads", PL_VIEW_THREADS, PL_VIEW_IS_RANKING,
      {"samples_percent samples pid process tid thread", .bar = "samples_percent"}},
     {"cores", PL_VIEW_CORES, 0, {"cpu cluster design samples_percent samples", .bar = "samples_percent"}},

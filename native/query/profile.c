@@ -2,6 +2,7 @@
 #include "query/profile.h"
 
 #include "query/scan.h"
+#include "query/spe/measures.h"
 
 struct reduction {
     struct pl_request *request;
@@ -158,6 +159,8 @@ static struct pl_error *build_profile(void *context, struct pl_cached *cached)
 struct pl_error *pl_profile_get(struct pl_request *request, uint32_t source,
                                 const struct pl_profile **profile)
 {
+    if (source == request->source)
+        source = pl_measured_stream(source, request->measure);
     PL_CLEANUP(reduction_deinit)
     struct reduction reduction = {.request = request, .source = source};
     const void *value;

@@ -41,6 +41,8 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_TRACKS] = pl_view_tracks,
     [PL_VIEW_TRACK_ITEMS] = pl_view_track_items,
     [PL_VIEW_PICTURE] = pl_view_picture,
+    [PL_VIEW_MEMORY] = pl_view_memory,
+    [PL_VIEW_MEMORY_ACCESSES] = pl_view_memory_accesses,
 };
 
 struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,

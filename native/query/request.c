@@ -2,6 +2,7 @@
 #include "query/request.h"
 
 #include "base/text.h"
+#include "query/spe/measures.h"
 
 static struct pl_error *unknown_source(const struct pl_model *model, const char *name)
 {
@@ -80,7 +81,14 @@ struct pl_error *pl_request_init(struct pl_request *request, struct pl_report *r
         request->query.filter = NULL;
     if (request->query.file && !*request->query.file)
         request->query.file = NULL;
-    PL_TRY(choose_source(request->model, request->selection.source, &request->source));
+    const char *source = request->selection.source;
+    request->measure = PL_NONE;
+    PL_TRY(pl_measure_parse(request->model, source, &request->source, &request->measure));
+    if (request->measure == PL_NONE)
+        PL_TRY(choose_source(request->model, source, &request->source));
+    /* These describe the data source itself. */
+    if (request->query.view == PL_VIEW_SUMMARY || request->query.view == PL_VIEW_WARNINGS)
+        request->measure = PL_NONE;
     PL_TRY(pl_ranges_select(request));
     return pl_cancel_check(cancel);
 }

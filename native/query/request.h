@@ -15,7 +15,8 @@ struct pl_request {
     struct pl_selection selection;
     const struct pl_ranges *ranges; /* of the selection's spans; null if it names none */
     uint32_t source;                /* the selected data source; PL_NONE if the report has none */
-    uint32_t function;              /* the query's, as an id of the model, or PL_NONE */
+    uint32_t measure;  /* enum pl_measure_id, if it is named "SOURCE:COLUMN"; else PL_NONE */
+    uint32_t function; /* the query's, as an id of the model, or PL_NONE */
     bool shows_inlines;
     bool keeps_nameless_runs; /* otherwise consecutive frames of one nameless image are one node */
     struct pl_arena arena;
@@ -56,6 +57,8 @@ enum pl_derived_kind {
     PL_DERIVED_SHEET,
     PL_DERIVED_PEAKS,
     PL_DERIVED_RANGES,
+    PL_DERIVED_OPERATIONS,
+    PL_DERIVED_CACHE_LINES,
 };
 
 /* The cached value of this kind and `variant` for the request's selection. */

@@ -1,6 +1,8 @@
 /* Applies a selection to segments. A column is read only if it is wanted or decides something. */
 #include "query/scan.h"
 
+#include "query/spe/measures.h"
+
 struct scan {
     const struct pl_reader *reader;
     struct pl_arena arena;
@@ -112,10 +114,30 @@ static struct pl_error *read_batch(struct scan *scan, const struct pl_segment *s
     return NULL;
 }
 
+/* Keeps the rows that add to the measure, and makes what they add their value. */
+static void apply_measure(struct pl_batch *batch, const struct pl_measure *measure, unsigned wanted)
+{
+    size_t kept = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        uint64_t amount = pl_measure_of(measure, batch->columns[measure->column][row]);
+        if (!amount)
+            continue;
+        for (unsigned left = wanted; left; left &= left - 1) {
+            unsigned column = pl_lowest_bit(left);
+            uint64_t *values = batch->columns[column];
+            values[kept] = column == PL_STREAM_VALUE ? amount : values[row];
+        }
+        kept++;
+    }
+    batch->count = kept;
+}
+
 struct pl_error *pl_scan(const struct pl_request *request, enum pl_stream_kind kind,
                          uint32_t stream, unsigned columns, pl_batch_visitor *visit, void *context)
 {
     const struct pl_selection *selection = &request->selection;
+    const struct pl_measure *measure = kind == PL_STREAM_SAMPLES ? pl_stream_measure(stream) : NULL;
+    stream = measure ? pl_stream_source(stream) : stream;
     PL_CLEANUP(scan_deinit)
     struct scan scan = {
         .reader = request->report->reader,
@@ -131,7 +153,10 @@ struct pl_error *pl_scan(const struct pl_request *request, enum pl_stream_kind k
             !touches_time(&scan, segment->first_ns, segment->last_ns))
             continue;
         PL_TRY(pl_cancel_check(request->cancel));
-        PL_TRY(read_batch(&scan, segment, columns));
+        PL_TRY(
+            read_batch(&scan, segment, columns | (measure ? PL_COLUMN_BIT(measure->column) : 0)));
+        if (measure)
+            apply_measure(&scan.batch, measure, columns);
         PL_TRY(visit(context, &scan.batch));
     }
     return NULL;

@@ -6,6 +6,7 @@ void pl_tally_deinit(struct pl_tally *tally)
     for (size_t index = 0; index < tally->besides.count; index++)
         pl_vector_deinit(&tally->besides.items[index].self);
     pl_vector_deinit(&tally->besides);
+    pl_vector_deinit(&tally->operations);
     pl_vector_deinit(&tally->rows);
     pl_interner_deinit(&tally->keys);
 }
@@ -120,14 +121,39 @@ static struct pl_error *run_beside(struct frame_rows *frames, struct pl_tally_be
     return NULL;
 }
 
+struct pl_error *pl_tally_add_operations(struct pl_tally *tally, uint32_t row,
+                                         const struct pl_operation_sum *sum)
+{
+    PL_TRY_ALLOC(row != PL_NONE && (row < tally->operations.count ||
+                                    pl_vector_resize(&tally->operations, (size_t)row + 1)));
+    pl_operation_sum_add(&tally->operations.items[row], sum);
+    return NULL;
+}
+
+static struct pl_error *run_operations(struct frame_rows *frames)
+{
+    const struct pl_operation_leaves *leaves;
+    PL_TRY(pl_operation_leaves_get(frames->request, &leaves));
+    frames->tally->has_operations = true;
+    for (size_t index = 0; index < leaves->count; index++) {
+        const uint32_t *rows = rows_of(frames, leaves->items[index].frame);
+        PL_TRY_ALLOC(rows);
+        if (*rows != PL_NONE)
+            PL_TRY(pl_tally_add_operations(frames->tally, *rows, &leaves->items[index].sum));
+    }
+    return NULL;
+}
+
 struct pl_error *pl_tally_run_besides(struct pl_request *request, pl_tally_rule *rule,
                                       const void *context, struct pl_tally *tally)
 {
-    if (!pl_request_has(request, PL_QUERY_ALL_SOURCES))
-        return NULL;
     PL_CLEANUP(frame_rows_deinit)
     struct frame_rows frames = {
         .request = request, .rule = rule, .context = context, .tally = tally};
+    if (pl_request_has_operations(request))
+        PL_TRY(run_operations(&frames));
+    if (!pl_request_has(request, PL_QUERY_ALL_SOURCES))
+        return NULL;
     for (uint32_t source = 0; source < request->model->sources.count; source++) {
         if (source == request->source)
             continue;
@@ -148,7 +174,8 @@ bool pl_tally_has_self(const struct pl_tally *tally, uint32_t row)
         if (beside_self(&tally->besides.items[index], row).samples)
             return true;
     }
-    return tally->rows.items[row].self.samples > 0;
+    return tally->rows.items[row].self.samples > 0 ||
+           (row < tally->operations.count && tally->operations.items[row].count);
 }
 
 void pl_table_add_beside_columns(struct pl_table *table, struct pl_request *request,
@@ -161,6 +188,8 @@ void pl_table_add_beside_columns(struct pl_table *table, struct pl_request *requ
         pl_table_add_column(table, pl_arena_format(&request->arena, "self_percent:%s", name),
                             PL_FORMAT_PERCENT);
     }
+    if (tally->has_operations)
+        pl_table_add_operation_columns(table);
 }
 
 void pl_table_put_besides(struct pl_table *table, const struct pl_tally *tally, uint32_t row)
@@ -170,6 +199,9 @@ void pl_table_put_besides(struct pl_table *table, const struct pl_tally *tally, 
         pl_table_put_unsigned(table, beside_self(beside, row).samples);
         pl_table_put_real(table, pl_cost_percent(beside_self(beside, row), beside->whole));
     }
+    if (tally->has_operations)
+        pl_table_put_operations(table, row < tally->operations.count ? &tally->operations.items[row]
+                                                                     : NULL);
 }
 
 bool pl_tally_by_line(const void *context, uint32_t frame, const struct pl_place *place,

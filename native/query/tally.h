@@ -5,6 +5,7 @@
 #include "base/interner.h"
 #include "query/place.h"
 #include "query/profile.h"
+#include "query/spe/sums.h"
 
 /* A rule leaves the fields that it does not tell apart at 0. */
 struct pl_tally_key {
@@ -39,6 +40,8 @@ struct pl_tally {
     struct pl_interner keys;
     PL_VECTOR(struct pl_tally_row) rows;
     PL_VECTOR(struct pl_tally_beside) besides;
+    bool has_operations;
+    PL_VECTOR(struct pl_operation_sum) operations; /* of each row itself, as far as any has some */
 };
 
 void pl_tally_deinit(struct pl_tally *tally);
@@ -47,12 +50,16 @@ void pl_tally_deinit(struct pl_tally *tally);
 /* Sums the selected data source. Each sample counts once in a key's total. */
 struct pl_error *pl_tally_run(struct pl_request *request, pl_tally_rule *rule, const void *context,
                               struct pl_tally *tally);
-/* Then sums the other data sources, if the query asks for them. It may add rows. */
+/* Then sums what stands beside: the measures of operations, and the other data sources if the query
+ * asks for them. It may add rows. */
 struct pl_error *pl_tally_run_besides(struct pl_request *request, pl_tally_rule *rule,
                                       const void *context, struct pl_tally *tally);
 
 /* The key's row, which is added if it is new; PL_NONE when memory runs out. */
 uint32_t pl_tally_row(struct pl_tally *tally, struct pl_tally_key key);
+/* Fails if `row` is PL_NONE. */
+struct pl_error *pl_tally_add_operations(struct pl_tally *tally, uint32_t row,
+                                         const struct pl_operation_sum *sum);
 /* Whether any data source has samples in the row itself. */
 bool pl_tally_has_self(const struct pl_tally *tally, uint32_t row);
 

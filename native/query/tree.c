@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "query/place.h"
+#include "query/spe/measures.h"
 
 /* The node that a stack leads to, if `base` is the node that the current thread starts at. */
 struct visit {
@@ -212,9 +213,9 @@ struct pl_error *pl_tree_get(struct pl_request *request, bool merges_threads,
 {
     PL_CLEANUP(builder_deinit)
     struct builder builder = {.request = request, .merges_threads = merges_threads};
-    uint64_t variant = pl_pair(request->source, (request->keeps_nameless_runs ? 4U : 0U) |
-                                                    (merges_threads ? 2U : 0U) |
-                                                    (request->shows_inlines ? 1U : 0U));
+    uint64_t variant = pl_pair(pl_measured_stream(request->source, request->measure),
+                               (request->keeps_nameless_runs ? 4U : 0U) |
+                                   (merges_threads ? 2U : 0U) | (request->shows_inlines ? 1U : 0U));
     const void *value;
     PL_TRY(pl_request_derive(request, PL_DERIVED_TREE, variant, build_tree, &builder, &value));
     *tree = value;

@@ -29,6 +29,8 @@ pl_view_function pl_view_instructions;
 pl_view_function pl_view_stack;
 pl_view_function pl_view_thread_stacks;
 pl_view_function pl_view_deepest_paths;
+pl_view_function pl_view_memory;
+pl_view_function pl_view_memory_accesses;
 pl_view_function pl_view_counters;
 pl_view_function pl_view_timeline;
 pl_view_function pl_view_readings;

@@ -263,6 +263,14 @@ enum pl_stream_column {
     PL_STREAM_STACK = 4,         /* samples only: the leaf's node */
     PL_STREAM_STACK_POINTER = 5, /* samples only: in user space; 0 when it was not recorded */
     PL_STREAM_COLUMN_COUNT,
+    /* Only the samples of a source of operations have more; wire/operation.h explains them. */
+    PL_STREAM_TRAITS = PL_STREAM_COLUMN_COUNT,
+    PL_STREAM_EVENTS,
+    PL_STREAM_TOTAL_LATENCY,
+    PL_STREAM_ISSUE_LATENCY,
+    PL_STREAM_TRANSLATION_LATENCY,
+    PL_STREAM_DATA_ADDRESS,
+    PL_SEGMENT_COLUMN_COUNT,
 };
 
 enum {
@@ -272,10 +280,11 @@ enum {
 
 /* Larger things that are stored compressed and read on demand. */
 enum pl_attachment_kind {
-    PL_ATTACHMENT_SOURCE = 0,  /* the text of the file whose id is the key */
-    PL_ATTACHMENT_CODE = 1,    /* machine code of sampled functions */
-    PL_ATTACHMENT_PAGE = 2,    /* of annotations */
-    PL_ATTACHMENT_PICTURE = 3, /* the file of an image annotation */
+    PL_ATTACHMENT_SOURCE = 0,    /* the text of the file whose id is the key */
+    PL_ATTACHMENT_CODE = 1,      /* machine code of sampled functions */
+    PL_ATTACHMENT_PAGE = 2,      /* of annotations */
+    PL_ATTACHMENT_PICTURE = 3,   /* the file of an image annotation */
+    PL_ATTACHMENT_VARIABLES = 4, /* the globals that operations touched; the key is 0 */
 };
 
 #endif

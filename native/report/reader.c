@@ -94,7 +94,7 @@ static struct pl_error *load_segment(struct pl_reader *reader, const struct plac
     segment.last_ns = pl_cursor_u64(head);
     uint64_t body_offset = placed->offset + PL_BLOCK_HEADER_SIZE + placed->block.head_size;
     uint64_t size = 0;
-    for (size_t i = 0; i < PL_STREAM_COLUMN_COUNT && pl_cursor_left(head); i++) {
+    for (size_t i = 0; i < PL_SEGMENT_COLUMN_COUNT && pl_cursor_left(head); i++) {
         struct pl_segment_column *column = &segment.columns[i];
         column->width = pl_cursor_u8(head);
         column->base = pl_cursor_u64(head);

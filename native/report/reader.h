@@ -21,7 +21,7 @@ struct pl_segment {
     uint32_t rows;
     uint64_t first_ns;
     uint64_t last_ns;
-    struct pl_segment_column columns[PL_STREAM_COLUMN_COUNT];
+    struct pl_segment_column columns[PL_SEGMENT_COLUMN_COUNT];
 };
 
 struct pl_attachment {

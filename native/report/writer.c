@@ -104,6 +104,29 @@ static struct pl_error *finish_block(struct pl_writer *writer, enum pl_block_kin
     return writer->pending.size >= FLUSH_SIZE ? flush(writer) : NULL;
 }
 
+static void begin_segment(struct pl_writer *writer, enum pl_stream_kind kind, uint32_t index,
+                          size_t count, uint64_t first_ns, uint64_t last_ns)
+{
+    pl_buffer_put_u32(&writer->head, kind);
+    pl_buffer_put_u32(&writer->head, index);
+    pl_buffer_put_u32(&writer->head, (uint32_t)count);
+    pl_buffer_put_u64(&writer->head, first_ns);
+    pl_buffer_put_u64(&writer->head, last_ns);
+}
+
+static struct pl_error *put_column(struct pl_writer *writer, const uint64_t *values, size_t count)
+{
+    struct pl_packing packing = pl_packing_choose(values, count);
+    size_t start = writer->body.size;
+    pl_pack(packing, values, count, &writer->body);
+    PL_TRY_ALLOC(!writer->body.failed);
+    pl_buffer_put_u8(&writer->head, packing.width);
+    pl_buffer_put_u64(&writer->head, packing.base);
+    pl_buffer_put_u32(&writer->head, pl_report_checksum((struct pl_bytes){
+                                         writer->body.data + start, writer->body.size - start}));
+    return NULL;
+}
+
 static struct pl_error *write_segment(struct pl_writer *writer, enum pl_stream_kind kind,
                                       uint32_t index)
 {
@@ -112,25 +135,28 @@ static struct pl_error *write_segment(struct pl_writer *writer, enum pl_stream_k
     if (!count)
         return NULL;
     PL_TRY_ALLOC(pl_vector_reserve(&writer->column, count));
-    pl_buffer_put_u32(&writer->head, kind);
-    pl_buffer_put_u32(&writer->head, index);
-    pl_buffer_put_u32(&writer->head, (uint32_t)count);
-    pl_buffer_put_u64(&writer->head, stream->rows.items[0].values[PL_STREAM_TIME]);
-    pl_buffer_put_u64(&writer->head, pl_vector_last(&stream->rows)->values[PL_STREAM_TIME]);
+    begin_segment(writer, kind, index, count, stream->rows.items[0].values[PL_STREAM_TIME],
+                  pl_vector_last(&stream->rows)->values[PL_STREAM_TIME]);
     for (size_t column = 0; column < PL_STREAM_COLUMN_COUNT; column++) {
         for (size_t i = 0; i < count; i++)
             writer->column.items[i] = stream->rows.items[i].values[column];
-        struct pl_packing packing = pl_packing_choose(writer->column.items, count);
-        size_t start = writer->body.size;
-        pl_pack(packing, writer->column.items, count, &writer->body);
-        PL_TRY_ALLOC(!writer->body.failed);
-        pl_buffer_put_u8(&writer->head, packing.width);
-        pl_buffer_put_u64(&writer->head, packing.base);
-        pl_buffer_put_u32(&writer->head,
-                          pl_report_checksum((struct pl_bytes){writer->body.data + start,
-                                                               writer->body.size - start}));
+        PL_TRY(put_column(writer, writer->column.items, count));
     }
     stream->rows.count = 0;
+    return finish_block(writer, PL_BLOCK_SEGMENT);
+}
+
+struct pl_error *pl_writer_add_segment(struct pl_writer *writer, enum pl_stream_kind kind,
+                                       uint32_t stream,
+                                       const uint64_t *const columns[PL_SEGMENT_COLUMN_COUNT],
+                                       size_t rows)
+{
+    if (!rows)
+        return NULL;
+    begin_segment(writer, kind, stream, rows, columns[PL_STREAM_TIME][0],
+                  columns[PL_STREAM_TIME][rows - 1]);
+    for (size_t column = 0; column < PL_SEGMENT_COLUMN_COUNT; column++)
+        PL_TRY(put_column(writer, columns[column], rows));
     return finish_block(writer, PL_BLOCK_SEGMENT);
 }
 

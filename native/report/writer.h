@@ -16,6 +16,12 @@ void pl_writer_destroy(struct pl_writer *writer);
 struct pl_error *pl_writer_add_row(struct pl_writer *writer, enum pl_stream_kind kind,
                                    uint32_t stream, const uint64_t row[PL_STREAM_COLUMN_COUNT]);
 
+/* Stores rows that are in columns already, for a stream that never uses pl_writer_add_row. */
+struct pl_error *pl_writer_add_segment(struct pl_writer *writer, enum pl_stream_kind kind,
+                                       uint32_t stream,
+                                       const uint64_t *const columns[PL_SEGMENT_COLUMN_COUNT],
+                                       size_t rows);
+
 struct pl_error *pl_writer_attach(struct pl_writer *writer, enum pl_attachment_kind kind,
                                   uint32_t key, struct pl_bytes contents);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/input.h"
+#include "cli/operation_layouts.h"
 #include "cli/output.h"
 #include "cli/selection.h"
 #include "cli/view_list.h"
@@ -21,11 +22,12 @@ static const struct pl_option OPTIONS[] = {
     {"view", 0, "VIEW",
      "functions (default), summary, call-paths, lines, source, instructions, callers, callees, "
      "call-graph, flame-graph, stack, thread-stacks, threads, images, warnings, series, "
-     "timeline, log, spans, thread-times and more"},
+     "timeline, log, spans, thread-times, memory and more"},
     {"function", 0, "NAME", "the function that the view is about; part of its name will do"},
     {"file", 0, "FILE", "the source file that the view is about"},
     {"filter", 0, "TEXT", "only the rows, or the call paths, with this in a name"},
     {"sort", 0, "COLUMN", "sort by a column: numbers falling, text rising"},
+    {"columns", 0, "NAME,...", "the columns of a text table; CSV and JSON have all"},
     {"limit", 0, "N", "at most this many rows, or boxes of the call graph; 0 for all"},
     {"all-sources", 0, NULL, "add a column for each other data source"},
     {"bottom-up", 0, NULL, "turn a tree over, so that it leads from functions to their callers"},
@@ -236,17 +238,39 @@ static struct pl_error *choose_function(struct run *run)
     return NULL;
 }
 
-static struct pl_error *sort_table(struct pl_table *table, const char *name)
+static struct pl_error *check_column(const struct pl_table *table, const char *name)
 {
-    uint32_t column = pl_table_find_column(table, name);
-    if (column != PL_NO_ID)
-        return pl_table_sort(table, column, pl_table_column_type(table, column) != PL_COLUMN_TEXT);
+    if (pl_table_find_column(table, name) != PL_NO_ID)
+        return NULL;
     PL_AUTO_BUFFER struct pl_buffer names = {0};
-    for (column = 0; column < pl_table_column_count(table); column++)
+    for (uint32_t column = 0; column < pl_table_column_count(table); column++)
         pl_buffer_print(&names, "%s%s", column ? ", " : "", pl_table_column_name(table, column));
     return pl_error_advise(
         pl_error_create(PL_ERROR_ARGUMENT, "the view has no column \"%s\"", name),
         "choose one of: %s", pl_buffer_text(&names));
+}
+
+static struct pl_error *sort_table(struct pl_table *table, const char *name)
+{
+    PL_TRY(check_column(table, name));
+    uint32_t column = pl_table_find_column(table, name);
+    return pl_table_sort(table, column, pl_table_column_type(table, column) != PL_COLUMN_TEXT);
+}
+
+static struct pl_error *choose_columns(struct run *run, const struct pl_table *table,
+                                       struct pl_layout *layout)
+{
+    const char *given = pl_option_text(run->arguments, "columns");
+    char *rest = given ? pl_arena_string(&run->arena, given) : NULL;
+    PL_TRY_ALLOC(rest || !given);
+    if (rest)
+        layout->columns = rest;
+    while (rest) {
+        PL_TRY(check_column(table, strsep(&rest, ",")));
+        if (rest)
+            rest[-1] = ' ';
+    }
+    return NULL;
 }
 
 static struct pl_error *print_notes(struct run *run)
@@ -255,12 +279,18 @@ static struct pl_error *print_notes(struct run *run)
         printf("Paths below %g%% are left out; --min-percent 0 shows all\n",
                run->query.min_percent);
     fflush(stdout);
-    if (run->output.format != PL_OUTPUT_TABLE || !(run->view->traits & PL_VIEW_SHOWS_SKID))
+    bool is_tree = run->view->layout.is_tree;
+    if (run->output.format != PL_OUTPUT_TABLE ||
+        !(is_tree || run->view->traits & PL_VIEW_SHOWS_SKID))
         return NULL;
     PL_AUTO_TABLE struct pl_table *summary = NULL;
     PL_TRY(query_other_view(run, PL_VIEW_SUMMARY, NULL, &summary));
     uint32_t row = pl_table_find_row(summary, pl_table_find_column(summary, "is_selected"), 1);
-    if (*text_named(summary, row, "skid"))
+    if (is_tree && integer_named(summary, row, "has_operations"))
+        pl_console_message(
+            "note", "SPE records no call stacks, so functions hang directly under their thread",
+            NULL);
+    if (!is_tree && *text_named(summary, row, "skid"))
         pl_console_message("note", text_named(summary, row, "skid"), NULL);
     return NULL;
 }
@@ -290,7 +320,9 @@ static struct pl_error *run_report(const struct pl_arguments *arguments)
     PL_TRY(pl_query_run(run.report, &run.query, NULL, &table));
     if (pl_option_given(arguments, "sort"))
         PL_TRY(sort_table(table, pl_option_text(arguments, "sort")));
-    PL_TRY(pl_output_table(&run.output, run.view_name, table, &run.view->layout));
+    struct pl_layout layout = pl_layout_with_operations(run.view, table);
+    PL_TRY(choose_columns(&run, table, &layout));
+    PL_TRY(pl_output_table(&run.output, run.view_name, table, &layout));
     PL_TRY(print_notes(&run));
     if (run.view->view == PL_VIEW_SOURCE)
         PL_TRY(warn_of_newer_source(&run, table));

@@ -23,7 +23,7 @@ struct pl_selection {
     uint32_t cpu_count;
     uint64_t from_ns;   /* since the start of the capture; inclusive */
     uint64_t to_ns;     /* exclusive; 0 is the end */
-    const char *source; /* the name of a data source */
+    const char *source; /* the name of a data source; "spe:COLUMN" makes that column the cost */
     /* Only the times inside the annotated spans with this name, on whichever thread they are. In
      * it * is any text and # any number, unless a backslash precedes them. */
     const char *span;
@@ -56,22 +56,24 @@ enum pl_view {
     PL_VIEW_FILES = 20,       /* source files, and where they are now */
     PL_VIEW_TRUNCATIONS = 21, /* why stacks end early */
     PL_VIEW_COUNTERS = 22,
-    PL_VIEW_TIMELINE = 23,      /* the bins of `series` */
-    PL_VIEW_READINGS = 24,      /* the counters, as they were recorded */
-    PL_VIEW_SERIES = 25,        /* what can be charted */
-    PL_VIEW_EXPRESSION = 26,    /* checks each of `series` */
-    PL_VIEW_SNIPPETS = 27,      /* ready-made expressions */
-    PL_VIEW_CORRELATION = 28,   /* of two `series` */
-    PL_VIEW_THREAD_STATES = 29, /* the bins of the heat map and the core map */
-    PL_VIEW_THREAD_TIMES = 30,  /* how long each thread ran, waited and was blocked */
-    PL_VIEW_STOPS = 31,         /* when a debugger held a process */
-    PL_VIEW_WAITS = 32,         /* the stretches in which threads were blocked */
-    PL_VIEW_LOG = 33,           /* annotations, in order of time */
-    PL_VIEW_SPANS = 34,         /* how long the spans of each name take */
-    PL_VIEW_RANGES = 35,        /* the stretches of time that are selected */
-    PL_VIEW_TRACKS = 36,        /* the rows of annotations on a timeline */
-    PL_VIEW_TRACK_ITEMS = 37,   /* what those hold, merged where it is crowded */
-    PL_VIEW_PICTURE = 38,       /* the file of image annotation number `node` */
+    PL_VIEW_TIMELINE = 23,        /* the bins of `series` */
+    PL_VIEW_READINGS = 24,        /* the counters, as they were recorded */
+    PL_VIEW_SERIES = 25,          /* what can be charted */
+    PL_VIEW_EXPRESSION = 26,      /* checks each of `series` */
+    PL_VIEW_SNIPPETS = 27,        /* ready-made expressions */
+    PL_VIEW_CORRELATION = 28,     /* of two `series` */
+    PL_VIEW_THREAD_STATES = 29,   /* the bins of the heat map and the core map */
+    PL_VIEW_THREAD_TIMES = 30,    /* how long each thread ran, waited and was blocked */
+    PL_VIEW_STOPS = 31,           /* when a debugger held a process */
+    PL_VIEW_WAITS = 32,           /* the stretches in which threads were blocked */
+    PL_VIEW_LOG = 33,             /* annotations, in order of time */
+    PL_VIEW_SPANS = 34,           /* how long the spans of each name take */
+    PL_VIEW_RANGES = 35,          /* the stretches of time that are selected */
+    PL_VIEW_TRACKS = 36,          /* the rows of annotations on a timeline */
+    PL_VIEW_TRACK_ITEMS = 37,     /* what those hold, merged where it is crowded */
+    PL_VIEW_PICTURE = 38,         /* the file of image annotation number `node` */
+    PL_VIEW_MEMORY = 39,          /* the data cache lines that Arm SPE saw most */
+    PL_VIEW_MEMORY_ACCESSES = 40, /* who touched the line `node`, or each line */
 };
 
 enum pl_query_flag {

@@ -2,11 +2,13 @@
 #include <math.h>
 
 #include "query/branch.h"
+#include "query/spe/branch_sums.h"
 #include "query/views.h"
 
 struct listing {
     struct pl_request *request;
     struct pl_branches branches;
+    struct pl_branch_sums sums;
     struct pl_map expanded;
     PL_VECTOR(struct pl_branch) waiting; /* the next row is the last */
     struct pl_table *table;
@@ -48,6 +50,7 @@ static void put_row(struct listing *listing, const struct pl_branch *branch, boo
     pl_table_put_integer(table, is_expanded && branch->child_count);
     pl_table_put_integer(table, has_stack ? (int64_t)branch->stack_bytes : PL_NO_VALUE);
     pl_table_put_integer(table, has_stack && branch->is_stack_exact);
+    pl_table_put_branch_sum(table, &listing->sums, branch);
 }
 
 static struct pl_error *queue_children(struct listing *listing)
@@ -108,6 +111,9 @@ struct pl_error *pl_view_call_paths(struct pl_request *request, struct pl_table 
     PL_CLEANUP(listing_deinit) struct listing listing = {.request = request};
     PL_TRY(pl_branches_init(&listing.branches, request));
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &listing.table));
+    PL_TRY(pl_branch_sums_init(&listing.sums, &listing.branches));
+    if (listing.sums.branches)
+        pl_table_add_operation_columns(listing.table);
     pl_table_make_tree(listing.table, "depth");
     if (pl_request_has(request, PL_QUERY_HOTTEST_PATH) && request->function != PL_NONE)
         PL_TRY(list_path_to_function(&listing));

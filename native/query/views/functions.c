@@ -1,5 +1,6 @@
 /* The view `functions`: the flat profile of the selection, or of one node of its tree. */
 #include "query/branch.h"
+#include "query/spe/branch_sums.h"
 #include "query/tally.h"
 #include "query/views.h"
 
@@ -128,8 +129,10 @@ static struct pl_error *count_without_tree(struct flat_profile *flat)
 static struct pl_error *count_other_sources(struct flat_profile *flat)
 {
     if (flat->request->query.node)
-        return NULL;
-    PL_TRY(pl_tally_run_besides(flat->request, by_function, NULL, &flat->besides));
+        PL_TRY(pl_tally_branch_sums(&flat->branches, pl_vector_last(&flat->branches.path),
+                                    &flat->besides));
+    else
+        PL_TRY(pl_tally_run_besides(flat->request, by_function, NULL, &flat->besides));
     for (uint32_t row = 0; row < flat->besides.rows.count; row++) {
         if (pl_tally_has_self(&flat->besides, row))
             flat->rows[flat->besides.rows.items[row].key.subject].beside_row = row;

@@ -57,7 +57,7 @@ struct pl_error *pl_view_summary(struct pl_request *request, struct pl_table **r
         {"unresolved", PL_FORMAT_COUNT}, {"unresolved_percent", PL_FORMAT_PERCENT},
         {"truncated", PL_FORMAT_COUNT},  {"truncated_percent", PL_FORMAT_PERCENT},
         {"is_selected", PL_FORMAT_FLAG}, {"is_precise", PL_FORMAT_FLAG},
-        {"skid", PL_FORMAT_TEXT},
+        {"skid", PL_FORMAT_TEXT},        {"has_operations", PL_FORMAT_FLAG},
     };
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
@@ -81,6 +81,7 @@ struct pl_error *pl_view_summary(struct pl_request *request, struct pl_table **r
         pl_table_put_integer(table, index == request->source);
         pl_table_put_integer(table, source->is_precise != 0);
         pl_table_put_lasting_text(table, describe_skid(source));
+        pl_table_put_integer(table, source->kind == PL_DATA_SOURCE_OPERATIONS);
     }
     return pl_table_finish(&table, result);
 }
