@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "wire/address.h"
 
 enum {
     HEARTBEAT_MS = 250,
@@ -199,6 +200,13 @@ bool pl_link_receive(struct pl_link *link, struct pl_chunk *chunk)
         return false;
     struct pl_bytes rest = {link->inbox.data + link->inbox_taken,
                             link->inbox.size - link->inbox_taken};
+    size_t greeting_size = strlen(PL_GATORD_GREETING);
+    if (memcmp(rest.data, PL_GATORD_GREETING, PL_MIN(rest.size, greeting_size)) == 0) {
+        if (rest.size < greeting_size)
+            return false;
+        link->inbox_taken += greeting_size;
+        rest = (struct pl_bytes){rest.data + greeting_size, rest.size - greeting_size};
+    }
     enum pl_chunk_state state = pl_chunk_parse(rest, chunk);
     if (state == PL_CHUNK_DAMAGED)
         lose_host(link);

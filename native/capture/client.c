@@ -2,6 +2,7 @@
 #include "base/api.h"
 #include "capture/request.h"
 #include "query/table.h"
+#include "target/daemon.h"
 #include "task/task.h"
 #include "wire/settings.h"
 
@@ -25,6 +26,9 @@ static struct pl_error *check_request(struct pl_bytes bytes)
     PL_TRY_ALLOC(pl_payload_decode(PL_CHUNK_SETTINGS, request.settings, &settings));
     if (!*request.output)
         return pl_error_create(PL_ERROR_ARGUMENT, "the capture has no name");
+    /* gatord needs to be told no scope. A listening agent checks for itself. */
+    if (pl_is_daemon_address(request.route.address) && settings.scope == PL_SCOPE_COMMAND)
+        settings.scope = PL_SCOPE_SYSTEM;
     return pl_settings_check(&settings);
 }
 

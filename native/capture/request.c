@@ -12,6 +12,7 @@ struct pl_error *pl_capture_request_encode(const struct pl_capture_options *opti
         pl_buffer_put_string(&ssh_options, options->ssh_options[i]);
     pl_buffer_put_u32(bytes, operation);
     pl_buffer_put_u32(bytes, options->flags);
+    pl_buffer_put_u8(bytes, options->call_graph == PL_CALL_GRAPH_DWARF);
     pl_buffer_put_string(bytes, options->output);
     pl_buffer_put_string(bytes, options->token ? options->token : getenv("PATHLINE_TOKEN"));
     pl_buffer_put_string(bytes, options->target);
@@ -31,6 +32,7 @@ struct pl_error *pl_capture_request_decode(struct pl_bytes bytes,
     uint32_t flags = pl_cursor_u32(&cursor);
     request->route.uses_sudo = flags & PL_CAPTURE_SUDO;
     request->route.has_terminal = flags & PL_CAPTURE_SHARE_TERMINAL;
+    request->chose_dwarf = pl_cursor_u8(&cursor);
     request->output = pl_cursor_string(&cursor);
     request->token = pl_cursor_string(&cursor);
     request->route.address = pl_cursor_string(&cursor);

@@ -10,6 +10,7 @@ struct pl_capture_request {
     const char *output;
     const char *token;
     struct pl_route route;
+    bool chose_dwarf;         /* rather than leave the call graph to the default */
     struct pl_bytes settings; /* the payload of a settings chunk */
 };
 

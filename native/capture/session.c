@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "capture/gatord/serve.h"
 #include "capture/image_cache.h"
 #include "capture/request.h"
 #include "wire/store.h"
@@ -24,6 +25,7 @@ enum {
 struct session {
     struct pl_worker *worker;
     struct pl_capture_request request;
+    struct pl_daemon_link daemon;
     struct pl_connection connection;
     struct pl_store *store;
     struct pl_image_cache cache;
@@ -61,7 +63,7 @@ static struct pl_error *damaged(const struct session *session)
 {
     if (!session->is_greeted)
         return pl_error_advise(pl_error_create(PL_ERROR_TARGET,
-                                               "what answers at %s is not pathline-agent",
+                                               "what answers at %s is not pathline-agent or gatord",
                                                session->request.route.address),
                                "check the address and the port");
     return pl_error_advise(pl_error_create(PL_ERROR_TARGET, "the agent's data arrived damaged"),
@@ -254,15 +256,31 @@ static struct pl_error *converse(struct session *session)
     return NULL;
 }
 
+static struct pl_error *serve(struct session *session)
+{
+    enum pl_operation operation = session->request.operation;
+    if (session->daemon.is_gatord)
+        return pl_gatord_serve(&(struct pl_gatord){session->worker, &session->request,
+                                                   &session->daemon, &session->connection,
+                                                   .interrupts = &session->interrupts});
+    if (operation == PL_OPERATION_DESCRIBE)
+        return NULL;
+    if (operation == PL_OPERATION_RECORD && !session->store)
+        PL_TRY(pl_store_create(session->request.output, &session->store));
+    return converse(session);
+}
+
 static struct pl_error *connect_and_converse(struct session *session)
 {
-    if (session->store)
+    if (session->request.operation == PL_OPERATION_RECORD)
         report_progress(session);
     session->request.route.cancel_fd = pl_worker_order_fd(session->worker);
-    struct pl_error *error = pl_connection_init(&session->connection, &session->request.route);
+    struct pl_error *error =
+        pl_daemon_connect(&session->daemon, &session->request.route, &session->connection);
     if (!error)
-        error = converse(session);
+        error = serve(session);
     pl_connection_deinit(&session->connection);
+    pl_daemon_link_deinit(&session->daemon);
     return error;
 }
 
@@ -297,7 +315,9 @@ struct pl_error *pl_capture_serve(struct pl_worker *worker, struct pl_bytes requ
 {
     struct session session = {.worker = worker};
     PL_TRY(pl_capture_request_decode(request, &session.request));
-    if (session.request.operation == PL_OPERATION_RECORD)
+    /* Where a daemon listens, the kind of capture is known only once it has answered. */
+    if (session.request.operation == PL_OPERATION_RECORD &&
+        !pl_is_daemon_address(session.request.route.address))
         PL_TRY(pl_store_create(session.request.output, &session.store));
     pl_on_interrupt(count_interrupt, &session);
     struct pl_error *error = connect_and_converse(&session);

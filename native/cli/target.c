@@ -4,7 +4,8 @@
 #include "wire/settings.h"
 
 const struct pl_option pl_target_option_list[] = {
-    {"target", 't', "T", "local (the default), ssh://[USER@]HOST[:PORT] or HOST[:PORT]"},
+    {"target", 't', "T",
+     "local (the default), ssh://[USER@]HOST[:PORT], HOST[:PORT] or adb://[SERIAL]"},
     {"sudo", 0, NULL, "run the agent through sudo"},
     {"ssh-option", 0, "NAME=VALUE", "pass an option to ssh; may be repeated"},
     {"agent", 0, "PATH", "use the agent that is installed there on the target"},

@@ -15,6 +15,7 @@
 #include "pathline/capture.h"
 #include "pathline/common.h"
 #include "pathline/query.h"
+#include "pathline/streamline.h"
 #include "pathline/task.h"
 
 #endif

@@ -47,7 +47,8 @@ struct pl_error *pl_connection_init(struct pl_connection *connection, const stru
                                                "cannot reach %s: its kind "
                                                "of address is unknown",
                                                route->address),
-                               "write a target as ssh://[USER@]HOST[:PORT] or HOST[:PORT]");
+                               "write a target as ssh://[USER@]HOST[:PORT], HOST[:PORT] or "
+                               "adb://[SERIAL]");
     return pl_connect_through_tcp(connection, route);
 }
 

@@ -68,7 +68,7 @@ struct pl_error *pl_connect_through_tcp(struct pl_connection *connection,
         return NULL;
     return pl_error_advise(pl_error_create(PL_ERROR_TARGET, "cannot connect to %s, port %s: %s",
                                            address.host, port, strerror(failure)),
-                           "run `pathline-agent listen 0.0.0.0:%s` on the target, or use ssh://%s, "
-                           "which needs no agent",
+                           "run `pathline-agent listen 0.0.0.0:%s` or gatord on the target, or use "
+                           "ssh://%s, which needs neither",
                            port, address.host);
 }

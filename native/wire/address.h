@@ -12,6 +12,9 @@ enum {
  * login prints before that is passed over. */
 #define PL_AGENT_READY "pathline-ready\n"
 
+/* What a host says first over TCP, in case it is gatord that listens. An agent passes over it. */
+#define PL_GATORD_GREETING "STREAMLINE\n"
+
 struct pl_address {
     char host[256];
     uint16_t port;

@@ -18,6 +18,7 @@ enum pl_operation {
     PL_OPERATION_RECORD = 0,
     PL_OPERATION_LIST_COUNTERS = 1,
     PL_OPERATION_CHECK = 2,
+    PL_OPERATION_DESCRIBE = 3, /* which daemon answers; never sent to an agent */
 };
 
 enum pl_request_flag {

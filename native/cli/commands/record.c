@@ -4,12 +4,15 @@
 #include "base/text.h"
 #include "capture/session.h"
 #include "cli/console.h"
+#include "cli/streamline_files.h"
 #include "cli/target.h"
+#include "gator/apc.h"
 #include "wire/settings.h"
 #include "wire/store.h"
 
 static const struct pl_option OPTIONS[] = {
-    {"output", 'o', "NAME.plc", "the capture to create; by default capture-N.plc"},
+    {"output", 'o', "NAME.plc",
+     "the capture to create; by default capture-N.plc, or .apc from gatord"},
     {"all", 'a', NULL, "profile the whole system"},
     {"pid", 'p', "PID", "profile a running process; may be repeated"},
     {"wait", 0, "NAME", "wait for a process of this name, and profile it"},
@@ -90,7 +93,8 @@ static void print_nothing(const struct pl_task_event *event)
 
 static struct pl_error *print_outcome(const char *output)
 {
-    struct pl_capture_summary summary = pl_capture_summarize(output);
+    struct pl_capture_summary summary =
+        (pl_is_apc(output) ? pl_apc_summarize : pl_capture_summarize)(output);
     const char *quote = strpbrk(output, " \t\"$&()*;<>?[\\`|") ? "'" : "";
     if (strchr(output, '\''))
         quote = "\"";
@@ -103,7 +107,7 @@ static struct pl_error *print_outcome(const char *output)
     return NULL;
 }
 
-static struct pl_error *run(const struct pl_arguments *arguments)
+static struct pl_error *record(const struct pl_arguments *arguments)
 {
     struct pl_capture_options options;
     PL_AUTO_FREE char *token = NULL;
@@ -113,21 +117,29 @@ static struct pl_error *run(const struct pl_arguments *arguments)
     options.pids = pids;
     PL_TRY(read_scope(arguments, &options));
     PL_TRY(read_sampling(arguments, &options));
-    PL_AUTO_FREE char *unused_name = pl_capture_unused_name();
-    PL_TRY_ALLOC(unused_name);
-    options.output =
-        pl_option_given(arguments, "output") ? pl_option_text(arguments, "output") : unused_name;
+    if (pl_streamline_export_is_asked(arguments))
+        return pl_streamline_export(arguments, &options);
+    PL_AUTO_FREE char *unused_name = NULL;
+    if (!pl_option_given(arguments, "output"))
+        PL_TRY(pl_default_capture_name(&options, &unused_name));
+    options.output = unused_name ? unused_name : pl_option_text(arguments, "output");
     struct pl_task *task;
     PL_TRY(pl_capture_start(&options, &task));
     PL_TRY(pl_console_follow(task, options.command_count ? print_nothing : print_progress));
     return print_outcome(options.output);
 }
 
+static struct pl_error *run(const struct pl_arguments *arguments)
+{
+    return pl_run_with_streamline_files(arguments, record);
+}
+
 const struct pl_command pl_command_record = {
     .name = "record",
     .summary = "Profile a program or a whole system, here or on a board",
     .usage = "[OPTION]... (-a | -p PID | --wait NAME | -- COMMAND...)",
-    .options = (const struct pl_option *const[]){OPTIONS, pl_target_option_list, NULL},
+    .options = (const struct pl_option *const[]){OPTIONS, pl_target_option_list,
+                                                 pl_streamline_option_list, NULL},
     .takes_command = true,
     .run = run,
     .serve = pl_capture_serve,
