@@ -1,166 +1,117 @@
-"""Times `pathline analyze` beside `perf report` on the same recordings.
+"""Times `pathline analyze` beside its peers: a recording in; stacks, inlining and lines out.
 
-Pathline gives stacks, inlined frames and lines. perf is timed on two smaller jobs, since with
---inline it takes minutes: stacks without inlining, and a flat profile.
+PATHLINE_BENCH_CASES picks cases, such as "BC".
 """
 
 import json
 import os
 import re
 import shutil
-import statistics
-import subprocess
 import sys
-import time
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("BUILD", ROOT / "build"))
-FOLDER = BUILD / "bench" / "analysis"
-CACHE = FOLDER / "cache"
-PATHLINE = str(BUILD / "bin" / "pathline")
-WORKLOADS = ROOT / "tests" / "workloads" / "stacks"
-RUNS = 3
+from cases import CACHE, FOLDER, Case, cases, empty_cache, use_own_cache
+from measuring import PATHLINE, Cost, measure, median, output_of
+from peers import Samply, perfparser
 
-# Compiling every method before it runs keeps the JVM's own C++ busy.
-JVM = ["-XX:-UsePerfData", "-Xcomp", "-XX:-TieredCompilation", str(WORKLOADS / "Spin.java")]
-PYTHON = ["/usr/bin/python3", str(WORKLOADS / "parse_source.py"), "5"]
+RUNS = int(os.environ.get("PATHLINE_BENCH_RUNS", 3))
+LEAST_AGREEMENT = 0.99
+REPORT = FOLDER / "report.plr"
+PEERS = ["samply", "hotspot-perfparser"]
 
 
-@dataclass
-class Case:
-    name: str
-    title: str
-    recording_words: list[str]
-
-
-@dataclass
-class Cost:
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def cases() -> list[Case]:
-    java = str(next(Path("/usr/lib/jvm").glob("java-17-openjdk-*/bin/java")))
-    return [
-        Case(
-            "A",
-            "the JVM, frame pointers",
-            ["-F30000", "-m4M", "-g", "--", "prlimit", "--cpu=35", java, *JVM],
-        ),
-        Case(
-            "B", "Python, stack copies", ["-F10000", "-m64M", "--call-graph=dwarf", "--", *PYTHON]
-        ),
-        Case(
-            "C",
-            "6 s of the JVM, stack copies",
-            ["-F1000", "-m32M", "--call-graph=dwarf,32768", "--", "prlimit", "--cpu=6", java, *JVM],
-        ),
+def rows(view: str) -> Any:
+    return json.loads(output_of(PATHLINE, "report", REPORT, "--view", view, "--format", "json"))[
+        "rows"
     ]
 
 
-def record(case: Case) -> str:
-    path = FOLDER / f"{case.name}.data"
-    if not path.exists():
-        words = [
-            "perf",
-            "record",
-            "-q",
-            "-N",
-            "-e",
-            "cpu-clock",
-            "-o",
-            str(path),
-            *case.recording_words,
-        ]
-        subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    if not path.exists():
-        sys.exit("perf could not record. Run as root, or lower kernel.perf_event_paranoid.")
-    return str(path)
+def analyze(recording: Path) -> Cost:
+    REPORT.unlink(missing_ok=True)
+    return measure([PATHLINE, "analyze", recording, "-o", REPORT])
 
 
-def measure(words: list[str]) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(words)} failed")
-    return Cost(
-        time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    )
-
-
-def output_of(*words: str) -> str:
-    return subprocess.run(words, capture_output=True, text=True, check=True).stdout
-
-
-def check_agreement(recording: str, report: str) -> int:
-    """Returns the number of samples, once both tools put as many into each file."""
-    text = output_of(
-        "perf",
-        "report",
-        "-i",
-        recording,
-        "--stdio",
-        "-n",
-        "--no-children",
-        "-g",
-        "none",
-        "--no-inline",
-        "--sort",
-        "dso",
-    )
-    theirs = {
-        name: int(count)
-        for count, name in re.findall(r"^ *[\d.]+% +(\d+) +([\w.+-]+) *$", text, re.M)
-    }
+def check_images(recording: Path) -> int:
+    """Returns the number of samples, once perf and Pathline put as many into each file."""
+    flat = ["--stdio", "-n", "--no-children", "-g", "none", "--no-inline", "--sort", "dso"]
+    text = output_of("perf", "report", "-i", recording, *flat)
+    found = re.findall(r"^ *[\d.]+% +(\d+) +([\w.+-]+) *$", text, re.M)
     ours: Counter[str] = Counter()
-    for row in json.loads(
-        output_of(PATHLINE, "report", report, "--view", "images", "--format", "json")
-    )["rows"]:
+    for row in rows("images"):
         ours[row["image"]] += row["samples"]
-    if not theirs or any(ours[name] != count for name, count in theirs.items()):
-        sys.exit(f"The tools disagree on {recording}:\n{theirs}\n{dict(ours)}")
+    if not found or any(ours[name] != int(count) for count, name in found):
+        sys.exit(f"perf and Pathline disagree on {recording}:\n{found}\n{dict(ours)}")
     return ours.total()
 
 
+def check_lines(case: Case, samply: Samply, samples: int) -> float:
+    """Returns the share of the main image's samples that samply and Pathline put on one line."""
+    theirs = samply.self_samples_by_line(case.main_image)
+    ours: Counter[tuple[str, int]] = Counter()
+    for row in rows("lines"):
+        if row["image"] == case.main_image and row["line"]:
+            ours[Path(row["file"]).name, row["line"]] += row["self"]
+    share = (ours & theirs).total() / max(ours.total(), theirs.total(), 1)
+    if share < LEAST_AGREEMENT or samply.leaves.total() < samples * LEAST_AGREEMENT:
+        sys.exit(
+            f"samply and Pathline disagree on {case.name}: {samply.leaves.total()} and {samples} "
+            f"samples\n{(theirs - ours).most_common(5)}\n{(ours - theirs).most_common(5)}"
+        )
+    return share
+
+
 def run_case(case: Case) -> None:
-    recording = record(case)
-    report = str(FOLDER / f"{case.name}.plr")
-    analyze = [PATHLINE, "analyze", recording, "-o", report, "--force"]
-    perf = ["perf", "report", "-i", recording, "--stdio", "--no-inline"]
-    tools = {
-        "pathline, first analysis": analyze,
-        "pathline, binaries seen before": analyze,
-        "perf report, stacks": perf,
-        "perf report, flat": [*perf, "--no-children", "-g", "none"],
+    earlier, recording = case.record(take=0), case.record()
+    samply = Samply(recording)
+    samply.run()
+    analyze(recording)
+    samples = check_images(recording)
+    share = check_lines(case, samply, samples)
+    print(
+        f"\n{case.name}: {case.title}. {samples:,} samples; samply agrees on {share:.2%} of lines"
+    )
+
+    def first_analysis() -> Cost:
+        empty_cache()
+        return analyze(recording)
+
+    def seen_before() -> Cost:
+        empty_cache()
+        analyze(earlier)
+        return analyze(recording)
+
+    tools: dict[str, Callable[[], Cost]] = {
+        "pathline, first analysis": first_analysis,
+        "pathline, binaries seen before": seen_before,
+        "samply": samply.run,
+        "hotspot-perfparser": lambda: perfparser(recording),
     }
-    measure(analyze)
-    print(f"\n{case.name}: {case.title}, {check_agreement(recording, report):,} samples")
-    costs: dict[str, list[Cost]] = {name: [] for name in tools}
+    runs: dict[str, list[Cost]] = {name: [] for name in tools}
     for _ in range(RUNS):
-        shutil.rmtree(CACHE, ignore_errors=True)
-        for name, words in tools.items():
-            costs[name].append(measure(words))
-    peer = statistics.median(cost.wall for cost in costs["perf report, stacks"])
-    print(f"{'':32}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}  against perf with stacks")
-    for name, runs in costs.items():
-        wall = statistics.median(cost.wall for cost in runs)
-        cpu = statistics.median(cost.cpu for cost in runs)
-        memory = statistics.median(cost.megabytes for cost in runs)
-        print(f"{name:32}{wall:8.2f}{cpu:8.2f}{memory:9.0f}  {peer / wall:5.1f}x", flush=True)
+        for name, tool in tools.items():
+            runs[name].append(tool())
+    costs = {name: median(each) for name, each in runs.items()}
+    fastest = min((costs[name] for name in PEERS), key=lambda cost: cost.wall)
+    print(f"{'':32}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}   speed and memory, to the fastest peer")
+    for name, cost in costs.items():
+        print(
+            f"{name:32}{cost.wall:8.2f}{cost.cpu:8.2f}{cost.megabytes:9.0f}"
+            f"{fastest.wall / cost.wall:8.1f}x{cost.megabytes / fastest.megabytes:7.2f}x",
+            flush=True,
+        )
 
 
 def main() -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    os.environ["XDG_CACHE_HOME"] = str(CACHE)
-    os.environ.pop("DEBUGINFOD_URLS", None)
-    print(f"Medians of {RUNS} runs on {len(os.sched_getaffinity(0))} cores")
-    for case in cases():
-        run_case(case)
+    use_own_cache()
+    print(f"Medians of {RUNS} runs on {len(os.sched_getaffinity(0))} cores.")
+    print("Seen before: another recording of the same binaries has filled Pathline's cache.")
+    print("The peers have no such cache.")
+    for name in os.environ.get("PATHLINE_BENCH_CASES", "ABCD"):
+        run_case(cases()[name])
+    shutil.rmtree(CACHE, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -34,10 +34,10 @@ MODULE_SOURCE = Path(__file__).with_name("hotmod.c.in")
 QUICK = ["--no-kernel", "--keep-images", "none"]
 
 
-def boot(arch, folder):
+def boot(arch, folder, **options):
     flags = ["-mthumb"] if arch == "armhf" else []
     errand = cross_compile(arch, folder / "errand", *ERRAND_FLAGS, *flags)
-    return Guest(arch, folder, files={"/work/errand": errand})
+    return Guest(arch, folder, files={"/work/errand": errand}, **options)
 
 
 def start_listening(guest):
@@ -63,6 +63,13 @@ def armhf(tmp_path_factory):
 @pytest.fixture(params=["arm64", "armhf"])
 def board(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["arm64", "armhf"])
+def steady_board(request, tmp_path):
+    """Without icount, QEMU's counters now and then jump by 2 ** 31 while another one overflows."""
+    with boot(request.param, tmp_path, cores=1, icount=3) as guest:
+        yield start_listening(guest)
 
 
 @pytest.fixture
@@ -110,11 +117,11 @@ def test_over_ssh_without_frame_pointers_or_a_sysroot(board, capture):
     assert "serve" not in board.run("ps")
 
 
-def test_over_tcp_sampling_on_cycles_and_counting_them(board, capture):
+def test_over_tcp_sampling_on_cycles_and_counting_them(steady_board, capture):
     events = ["--rate", "none", "-e", "cycles@4000000", "-e", "cpu_cycles", "-e", "task-clock"]
     record(
         capture,
-        *over_tcp(board),
+        *over_tcp(steady_board),
         "--no-kernel",
         *events,
         "/work/errand",
