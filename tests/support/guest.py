@@ -53,11 +53,11 @@ def free_ports(count):
 class Guest:
     """`share` is a folder that the guest sees as /share. The agent is its /work/pathline-agent.
 
-    With `icount` an instruction takes a fixed time, which spreads samples evenly over a loop's
-    instructions and lets the PMU count them. armhf then boots only with one core.
+    With `icount` an instruction takes 2 ** icount nanoseconds, which spreads samples evenly over a
+    loop's instructions and lets the PMU count them. armhf then boots only with one core.
     """
 
-    def __init__(self, arch, folder, files=None, cpu=None, cores=2, icount=False, has_pmu=True):
+    def __init__(self, arch, folder, files=None, cpu=None, cores=2, icount=None, has_pmu=True):
         self.arch = arch
         self.folder = folder
         self.share = folder / "share"
@@ -73,7 +73,7 @@ class Guest:
         program, machine, default_cpu = MACHINES[arch]
         words = [program, "-M", machine, "-cpu", cpu or default_cpu, "-smp", str(cores)]
         words += ["-accel", "tcg", "-m", "768", "-nodefaults", "-display", "none", "-no-reboot"]
-        words += ["-icount", "shift=0"] if icount else []
+        words += [] if icount is None else ["-icount", f"shift={icount}"]
         if arch == "armhf" and has_pmu:
             words += ["-dtb", self._device_tree_with_pmu(words, cores)]
         forwards = [(self.ssh_port, 22), (self.agent_port, AGENT_PORT)]
