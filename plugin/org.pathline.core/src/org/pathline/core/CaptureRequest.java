@@ -1,71 +1,33 @@
 package org.pathline.core;
 
 import java.nio.file.Path;
-import java.time.Duration;
 
-/** What to record. jni/tasks.c reads the fields by name. */
+/** Settings, with what one use of them needs besides. jni/captures.c reads the fields by name. */
 public final class CaptureRequest {
-    /** In the order of enum pl_capture_scope. */
-    public enum Scope {
-        COMMAND, PROCESSES, SYSTEM
+    private final String[] settings;
+    private String output;
+    private String token;
+    private String askpass;
+
+    public CaptureRequest(CaptureSettings settings) {
+        this.settings = settings.keysAndValues();
     }
 
-    /** In the order of enum pl_call_graph. */
-    public enum CallGraph {
-        DEFAULT, NONE, FRAME_POINTERS, DWARF
-    }
-
-    private final String output;
-    private int scope;
-    private String[] command;
-    private int[] pids;
-    private String workingDirectory;
-    private int rateHz;
-    private int callGraph;
-    private long durationNs;
-
-    /** The capture must not exist yet. */
-    public CaptureRequest(Path capture) {
-        this.output = capture.toString();
-    }
-
-    public Path output() {
-        return Path.of(output);
-    }
-
-    public CaptureRequest scope(Scope value) {
-        scope = value.ordinal();
+    /** The capture to create, which must not exist yet. */
+    public CaptureRequest output(Path capture) {
+        output = capture.toString();
         return this;
     }
 
-    public CaptureRequest command(String... words) {
-        command = words.clone();
+    /** Of a listening agent. An empty one takes PATHLINE_TOKEN. */
+    public CaptureRequest token(String value) {
+        token = value.isEmpty() ? null : value;
         return this;
     }
 
-    public CaptureRequest pids(int... values) {
-        pids = values.clone();
-        return this;
-    }
-
-    public CaptureRequest workingDirectory(String folder) {
-        workingDirectory = folder.isEmpty() ? null : folder;
-        return this;
-    }
-
-    public CaptureRequest rateHz(int value) {
-        rateHz = value;
-        return this;
-    }
-
-    public CaptureRequest callGraph(CallGraph value) {
-        callGraph = value.ordinal();
-        return this;
-    }
-
-    /** Zero records until stopped. */
-    public CaptureRequest duration(Duration value) {
-        durationNs = value.toNanos();
+    /** The program that answers the questions of ssh and sudo. */
+    public CaptureRequest askpass(Path program) {
+        askpass = program.toString();
         return this;
     }
 }

@@ -1,0 +1,93 @@
+#include "base/typed.h"
+
+#include <ctype.h>
+
+#include "base/cursor.h"
+#include "base/text.h"
+
+enum {
+    SECONDS_PER_MINUTE = 60,
+};
+
+static void put_character(struct pl_buffer *text, uint32_t character)
+{
+    if (character >= 0x800)
+        pl_buffer_put_u8(text, (uint8_t)(0xe0 | character >> 12));
+    if (character >= 0x80)
+        pl_buffer_put_u8(text, (uint8_t)(character >= 0x800 ? 0x80 | (character >> 6 & 0x3f)
+                                                            : 0xc0 | character >> 6));
+    pl_buffer_put_u8(text, (uint8_t)(character >= 0x80 ? 0x80 | (character & 0x3f) : character));
+}
+
+void pl_typed_normalize(struct pl_bytes file, struct pl_buffer *text)
+{
+    const uint32_t byte_order_mark = 0xfeff;
+    const uint32_t no_break_space = 0xa0;
+    PL_AUTO_BUFFER struct pl_buffer terminated = {0};
+    pl_buffer_put(&terminated, file.data, file.size);
+    struct pl_cursor cursor = pl_cursor_over(pl_buffer_text(&terminated), terminated.size);
+    cursor.big_endian = file.size > 1 && (file.data[0] == 0xfe || !file.data[0]);
+    bool is_utf16 = cursor.big_endian || (file.size > 1 && (file.data[0] == 0xff || !file.data[1]));
+    for (uint32_t before = 0, character; pl_cursor_left(&cursor); before = character) {
+        size_t length = is_utf16 ? 0 : pl_utf8_decode((const char *)cursor.next, &character);
+        struct pl_bytes encoded = pl_cursor_bytes(&cursor, length);
+        if (!length)
+            character = is_utf16 ? pl_cursor_u16(&cursor) : pl_cursor_u8(&cursor);
+        if (character == byte_order_mark || (character == '\n' && before == '\r'))
+            continue;
+        if (character == '\r' || character == no_break_space || !character)
+            pl_buffer_put_u8(text, character == '\r' ? '\n' : ' ');
+        else if (length)
+            pl_buffer_put(text, encoded.data, encoded.size);
+        else
+            put_character(text, character);
+    }
+}
+
+char *pl_trim(char *text)
+{
+    text += strspn(text, " \t");
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+void pl_cut_comment(char *text)
+{
+    char *hash = strchr(text, '#');
+    while (hash && hash != text && !isspace((unsigned char)hash[-1]))
+        hash = strchr(hash + 1, '#');
+    if (hash)
+        *hash = '\0';
+}
+
+bool pl_take_digits(const char **text, uint64_t *value)
+{
+    const char *start = *text;
+    for (*value = 0; isdigit((unsigned char)**text) && *value <= UINT32_MAX; ++*text)
+        *value = *value * 10 + (uint64_t)(**text - '0');
+    return *text != start && *value <= UINT32_MAX;
+}
+
+bool pl_parse_seconds(const char *text, uint64_t *nanoseconds)
+{
+    const char *rest = text;
+    uint64_t seconds = 0;
+    bool valid = *rest == '.' ? rest[1] != '\0' : pl_take_digits(&rest, &seconds);
+    if (valid && *rest == ':') {
+        uint64_t minutes = seconds;
+        rest++;
+        valid = pl_take_digits(&rest, &seconds) && seconds < SECONDS_PER_MINUTE;
+        seconds += minutes * SECONDS_PER_MINUTE;
+    }
+    uint64_t total = seconds * PL_NS_PER_SECOND;
+    if (*rest == '.') {
+        for (uint64_t place = PL_NS_PER_SECOND / 10; isdigit((unsigned char)*++rest); place /= 10)
+            total += place * (uint64_t)(*rest - '0');
+    }
+    if (!valid || *rest || seconds > UINT32_MAX)
+        return false;
+    *nanoseconds = total;
+    return true;
+}
