@@ -71,6 +71,14 @@ static jlong ask_target(PL_NATIVE, jobject object, jint question, jstring progra
     return pl_handle_open(env, PL_HANDLE_TABLE, table, NULL);
 }
 
+static jlong list_snippets(PL_NATIVE)
+{
+    struct pl_table *table;
+    if (pl_jni_failed(env, pl_snippets_list(&table)))
+        return 0;
+    return pl_handle_open(env, PL_HANDLE_TABLE, table, NULL);
+}
+
 static jlong load_configuration(PL_NATIVE, jstring path)
 {
     AUTO_REQUEST(request);
@@ -96,6 +104,7 @@ jboolean pl_jni_register_captures(JNIEnv *env, jclass class)
     static const JNINativeMethod methods[] = {
         {"startCapture", "(" REQUEST PL_JAVA_STRING ")J", start_capture},
         {"askTarget", "(" REQUEST "I" PL_JAVA_STRING "J)J", ask_target},
+        {"listSnippets", "()J", list_snippets},
         {"loadConfiguration", "(" PL_JAVA_STRING ")J", load_configuration},
         {"saveConfiguration", "(" REQUEST PL_JAVA_STRING ")V", save_configuration},
     };

@@ -4,11 +4,14 @@ import java.nio.file.Path;
 
 /** Which recording to analyse, and with which images. jni/tasks.c reads the fields by name. */
 public final class AnalysisRequest {
+    private static final int PL_ANALYSIS_FOLLOW = 16;
+
     private final String input;
     private final String output;
     private String[] images;
     private String sysroot;
     private String kallsyms;
+    private int flags;
 
     /** The report must not exist yet. */
     public AnalysisRequest(Path recording, Path report) {
@@ -32,6 +35,12 @@ public final class AnalysisRequest {
 
     public AnalysisRequest sysroot(String folder) {
         sysroot = folder.isEmpty() ? null : folder;
+        return this;
+    }
+
+    /** Keeps pace with a capture that is being recorded, and ends when that does. */
+    public AnalysisRequest follow() {
+        flags |= PL_ANALYSIS_FOLLOW;
         return this;
     }
 

@@ -2,6 +2,7 @@ package org.pathline.core;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 import org.pathline.core.internal.Native;
 
@@ -9,6 +10,7 @@ import org.pathline.core.internal.Native;
 public final class Catalog {
     public static final String CAPTURE_SUFFIX = ".plc";
     public static final String REPORT_SUFFIX = ".plr";
+    private static final List<String> SUFFIXES = List.of(CAPTURE_SUFFIX, REPORT_SUFFIX, ".apc", ".apc.zip");
 
     private Catalog() {
     }
@@ -20,17 +22,36 @@ public final class Catalog {
 
     /** A file's name without the suffix of a capture or report. */
     public static String stem(Path path) {
-        return path.getFileName().toString().replaceFirst("\\.pl[cr]$", "");
+        String name = String.valueOf(path.getFileName());
+        return SUFFIXES.stream().filter(name::endsWith).findFirst()
+                .map(suffix -> name.substring(0, name.length() - suffix.length())).orElse(name);
     }
 
-    /** The first of STEM-1, STEM-2, ... that no capture or report in the folder has. */
+    public static boolean hasSuffix(Path path) {
+        return SUFFIXES.stream().anyMatch(path.toString()::endsWith);
+    }
+
+    public static boolean isReport(Path path) {
+        return path.toString().endsWith(REPORT_SUFFIX);
+    }
+
+    /** In the same folder, and with the same suffix. */
+    public static Path renamed(Path path, String stem) {
+        return path.resolveSibling(stem + path.getFileName().toString().substring(stem(path).length()));
+    }
+
+    /** Whether no capture or report in the folder has the name. */
+    public static boolean isFree(Path folder, String stem) {
+        return SUFFIXES.stream().noneMatch(suffix -> Files.exists(folder.resolve(stem + suffix)));
+    }
+
+    /** The first of STEM-1, STEM-2, ... that is free. */
     public static Path freeCapture(Path folder, String stem) {
-        for (int number = 1;; number++) {
-            Path capture = folder.resolve(stem + "-" + number + CAPTURE_SUFFIX);
-            if (!Files.exists(capture) && !Files.exists(folder.resolve(stem(capture) + REPORT_SUFFIX))) {
-                return capture;
-            }
+        int number = 1;
+        while (!isFree(folder, stem + "-" + number)) {
+            number++;
         }
+        return folder.resolve(stem + "-" + number + CAPTURE_SUFFIX);
     }
 
     /** The first free one of NAME.plr, NAME (2).plr, ... for a recording called NAME. */

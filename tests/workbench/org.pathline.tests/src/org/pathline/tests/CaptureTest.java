@@ -19,19 +19,18 @@ import org.eclipse.swt.graphics.Image;
 import org.eclipse.swt.graphics.ImageData;
 import org.eclipse.swt.graphics.RGB;
 import org.eclipse.swt.widgets.Canvas;
-import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Control;
-import org.eclipse.swt.widgets.Shell;
-import org.eclipse.swt.widgets.Text;
 import org.eclipse.ui.console.ConsolePlugin;
 import org.eclipse.ui.console.TextConsole;
 import org.junit.Assume;
 import org.junit.Before;
 import org.junit.Test;
-import org.pathline.core.CaptureRequest;
+import org.pathline.core.CaptureSettings;
+import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.Catalog;
 import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.data.Captures;
+import org.pathline.ui.internal.data.NextCapture;
 import org.pathline.ui.internal.data.TaskJob;
 import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.grid.Grid;
@@ -118,7 +117,7 @@ public class CaptureTest extends WorkbenchTest {
     public void cancellingDiscardsTheCapture() throws IOException {
         startEndlessCapture("cancelled");
         TaskJob.running().forEach(Job::cancel);
-        awaitText("Type a command");
+        awaitText("Ready");
         Ui.settle();
         assertFalse(Files.exists(Captures.folder().resolve("cancelled-1.plc")));
         assertNull(Ui.get(() -> Ui.page().getActiveEditor()));
@@ -129,7 +128,7 @@ public class CaptureTest extends WorkbenchTest {
     public void optionsAttachToAProcessForATime() throws IOException {
         Process demo = new ProcessBuilder(Programs.DEMO.toString(), "100000000").start();
         try {
-            chooseOptions(CaptureRequest.Scope.PROCESSES, "0,5");
+            Ui.run(() -> NextCapture.set(CaptureSettings.DEFAULT.with(Key.PID, "1").with(Key.DURATION, "0.5")));
             startCapture(Long.toString(demo.pid()));
             assertTrue(shown(grid("functions"), "function").contains("median"));
             assertTrue(demo.isAlive());
@@ -137,7 +136,7 @@ public class CaptureTest extends WorkbenchTest {
         } finally {
             demo.destroy();
             demo.onExit().join();
-            chooseOptions(CaptureRequest.Scope.COMMAND, "0");
+            Ui.run(() -> NextCapture.set(CaptureSettings.DEFAULT));
         }
     }
 
@@ -161,13 +160,5 @@ public class CaptureTest extends WorkbenchTest {
         assertEquals(faulting,
                 shown(source, "line", column).stream().filter(row -> row.endsWith("%")).map(row -> row.split(" ")[0])
                         .collect(Collectors.toSet()));
-    }
-
-    private static void chooseOptions(CaptureRequest.Scope scope, String duration) {
-        Ui.clickTool("Capture Options");
-        Shell dialog = Ui.dialog("Capture Options");
-        Ui.run(() -> Ui.all(dialog, Combo.class).get(0).select(scope.ordinal()));
-        Ui.type(Ui.find(dialog, Text.class, text -> text.getMessage().startsWith("Seconds")), duration);
-        Ui.close(dialog, "OK");
     }
 }

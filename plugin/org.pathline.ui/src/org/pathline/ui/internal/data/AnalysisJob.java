@@ -3,6 +3,7 @@ package org.pathline.ui.internal.data;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
+import org.eclipse.core.runtime.IProgressMonitor;
 import org.pathline.core.AnalysisRequest;
 import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
@@ -27,9 +28,15 @@ public final class AnalysisJob extends TaskJob {
         new AnalysisJob(new AnalysisRequest(recording, Catalog.freeReport(Captures.folder(), recording))).start();
     }
 
+    /** Whether an analysis that is under way reads or writes the file. */
+    static boolean uses(Path path) {
+        return running().stream().anyMatch(job -> job instanceof AnalysisJob analysis
+                && (analysis.request.input().equals(path) || analysis.request.output().equals(path)));
+    }
+
     @Override
-    protected Task startTask() throws PathlineException {
-        return Task.start(request);
+    protected void work(IProgressMonitor monitor) throws PathlineException {
+        follow(Task.start(request), monitor);
     }
 
     @Override
@@ -38,6 +45,7 @@ public final class AnalysisJob extends TaskJob {
             ReportEditor.showing(request.output()).forEach(ReportEditor::reload);
         } else {
             isShown = true;
+            filesChanged();
             Captures.open(request.output());
         }
     }

@@ -5,12 +5,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.action.Action;
-import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.viewers.ColumnViewerToolTipSupport;
 import org.eclipse.jface.viewers.ITreeContentProvider;
@@ -25,6 +22,7 @@ import org.pathline.core.PathlineException;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.Fields;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Jobs;
@@ -35,11 +33,6 @@ final class CaptureList {
     private final TreeViewer viewer;
     private final List<Entry> shown = new ArrayList<>();
     private final Job lister = Jobs.create(Messages.get("data.listing"), this::list);
-    private final Action open =
-            Actions.push(Messages.get("data.open"), Icon.REPORT, () -> selected().forEach(this::open));
-    private final Action analyze =
-            Actions.push(Messages.get("editor.analyze"), Icon.ANALYZE, () -> selected().forEach(this::analyze));
-    private final Action delete = Actions.push(Messages.get("data.delete"), Icon.DELETE, this::delete);
 
     CaptureList(Composite parent) {
         viewer = new TreeViewer(parent, SWT.MULTI | SWT.NO_SCROLL | SWT.V_SCROLL);
@@ -49,19 +42,28 @@ final class CaptureList {
         viewer.setLabelProvider(new Labels());
         viewer.setInput(shown);
         ColumnViewerToolTipSupport.enableFor(viewer);
-        viewer.addDoubleClickListener(event -> open.run());
+        viewer.addDoubleClickListener(event -> commands().open());
         viewer.getTree().addListener(SWT.KeyDown, key -> {
             if (key.keyCode == SWT.DEL) {
-                delete();
+                commands().delete();
+            } else if (key.keyCode == SWT.F2) {
+                commands().rename();
             }
         });
         Actions.addMenu(viewer.getTree(), menu -> {
-            List<Entry> entries = selected();
-            open.setEnabled(!entries.isEmpty());
-            analyze.setEnabled(entries.size() == 1 && !entries.get(0).isReport());
-            delete.setEnabled(!entries.isEmpty());
-            List.of(open, analyze, delete).forEach(menu::add);
+            commands().fill(menu);
+            imports().forEach(menu::add);
         });
+        Drops.accept(viewer.getTree(), paths -> paths.forEach(FileJobs::importFile));
+    }
+
+    List<Action> imports() {
+        return List.of(Actions.push(Messages.get("data.importFile"), Icon.IMPORT, () -> chooseImport(false)),
+                Actions.push(Messages.get("data.importFolder"), null, () -> chooseImport(true)));
+    }
+
+    private void chooseImport(boolean isFolder) {
+        Fields.choosePath(viewer.getControl().getShell(), isFolder).map(Path::of).ifPresent(FileJobs::importFile);
     }
 
     void refresh() {
@@ -94,41 +96,9 @@ final class CaptureList {
                 .forEach(entry -> viewer.setExpandedState(entry, true));
     }
 
-    /** A capture that is being recorded is left alone. */
-    private List<Entry> selected() {
-        return Arrays.stream(viewer.getStructuredSelection().toArray()).map(Entry.class::cast)
-                .filter(entry -> !entry.isRecording()).toList();
-    }
-
-    private void open(Entry entry) {
-        if (entry.isReport()) {
-            Captures.open(entry.path());
-        } else {
-            analyze(entry);
-        }
-    }
-
-    private void analyze(Entry capture) {
-        if (capture.reports().isEmpty()) {
-            AnalysisJob.analyze(capture.path());
-        } else {
-            AnalyzeDialog.open(viewer.getControl().getShell(), capture.path(), capture.reports().get(0).path());
-        }
-    }
-
-    private void delete() {
-        List<Path> paths =
-                selected().stream().flatMap(entry -> Stream.concat(Stream.of(entry), entry.reports().stream()))
-                        .map(Entry::path).distinct().toList();
-        String names = paths.stream().map(path -> path.getFileName().toString()).collect(Collectors.joining(", "));
-        if (!paths.isEmpty() && MessageDialog.openConfirm(viewer.getControl().getShell(), Messages.get("delete.title"),
-                Formats.withoutMnemonics(Messages.get("delete.question", Formats.printable(names))))) {
-            paths.forEach(Captures::closeEditors);
-            Jobs.start(Messages.get("delete.title"), () -> {
-                paths.forEach(Captures::delete);
-                refresh();
-            });
-        }
+    private EntryCommands commands() {
+        return new EntryCommands(viewer.getControl().getShell(),
+                Arrays.stream(viewer.getStructuredSelection().toArray()).map(Entry.class::cast).toList());
     }
 
     private static final class Content implements ITreeContentProvider {

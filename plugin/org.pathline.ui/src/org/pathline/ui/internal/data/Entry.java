@@ -2,13 +2,16 @@ package org.pathline.ui.internal.data;
 
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.FormatStyle;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 import org.eclipse.jface.viewers.StyledString;
 import org.pathline.core.Catalog;
@@ -42,29 +45,49 @@ record Entry(Row row, List<Entry> reports) {
         return row.text("kind").equals("report");
     }
 
-    boolean isRecording() {
+    Stream<Entry> withReports() {
+        return Stream.concat(Stream.of(this), reports.stream());
+    }
+
+    private boolean isRecording() {
         return row.text("state").equals("recording");
     }
 
+    boolean isBusy() {
+        return isRecording() || AnalysisJob.uses(path());
+    }
+
+    ZonedDateTime started() {
+        return Instant.ofEpochMilli((long) (row.real("started") * 1000)).atZone(ZoneId.systemDefault());
+    }
+
+    /** Two lines: the name with a state that calls for attention, and the figures. */
     StyledString label() {
-        String state = switch (row.text("state")) {
-            case "recording" -> Messages.get("entry.recording");
-            case "incomplete" -> Messages.get("entry.incomplete");
-            case "damaged" -> Messages.get("entry.damaged");
-            default -> "";
-        };
-        String details = isRecording() ? state
-                : Formats.join(state, isReport() ? "" : Formats.cell(row, "duration"),
-                        Formats.size(row.integer("bytes")));
-        return new StyledString(Formats.printable(Catalog.stem(path()))).append("  " + details,
-                StyledString.QUALIFIER_STYLER);
+        StyledString label = new StyledString(Formats.printable(Catalog.stem(path())) + "  ");
+        if (isBusy()) {
+            label.append(isRecording() ? Messages.get("entry.recording") : Messages.get("entry.analysing"),
+                    Styles.ACCENT);
+        } else if (row.text("state").equals("damaged")) {
+            label.append(Messages.get("entry.damaged"), Styles.HOT);
+        } else if (row.text("state").equals("incomplete")) {
+            label.append(Messages.get("entry.incomplete"), Styles.HOT);
+        } else if (!isReport() && reports.isEmpty()) {
+            label.append(Messages.get("entry.unanalysed"), Styles.MUTED);
+        }
+        String size = isBusy() ? "" : Formats.size(row.integer("bytes"));
+        String details = row.hasValue("capture") ? Formats.join(Messages.get("entry.report"), size)
+                : Formats.join(date(), isRecording() ? "" : Formats.cell(row, "duration"), size);
+        return label.append("\n" + details.replace(Formats.DOT, " \u00b7 "), Styles.MUTED);
+    }
+
+    private String date() {
+        boolean isToday = started().toLocalDate().equals(LocalDate.now());
+        return (isToday ? DateTimeFormatter.ofLocalizedTime(FormatStyle.SHORT)
+                : DateTimeFormatter.ofLocalizedDate(FormatStyle.MEDIUM)).format(started());
     }
 
     String tip() {
-        Instant started = Instant.ofEpochSecond((long) row.real("started"));
-        return path() + (started.getEpochSecond() <= 0 ? ""
-                : "\n" + DateTimeFormatter.ofLocalizedDateTime(FormatStyle.MEDIUM)
-                        .format(started.atZone(ZoneId.systemDefault())));
+        return path() + "\n" + DateTimeFormatter.ofLocalizedDateTime(FormatStyle.MEDIUM).format(started());
     }
 
     @Override

@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -32,6 +34,7 @@ public abstract class TaskJob extends Job {
     private static final AtomicInteger CHANGES = new AtomicInteger();
 
     private final String failureTitle;
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile boolean isStopWanted;
     private volatile TaskEvent progress;
 
@@ -54,21 +57,37 @@ public abstract class TaskJob extends Job {
         return CHANGES.get();
     }
 
+    /** Has the captures listed again. Callable from any thread. */
+    static void filesChanged() {
+        CHANGES.incrementAndGet();
+        announce();
+    }
+
     /** Captures are kept. */
     public static void stopAll() {
         RUNNING.forEach(TaskJob::stop);
     }
 
-    protected abstract Task startTask() throws PathlineException;
+    /** Starts the task, and has it {@link #follow followed}. */
+    protected abstract void work(IProgressMonitor monitor) throws PathlineException;
+
+    /** For every event, on the job's thread. */
+    protected void heard(TaskEvent event) {
+        if (event.kind() == TaskEvent.Kind.OUTPUT) {
+            Output.print(event.text());
+        }
+    }
 
     /** For the events READABLE and FINISHED. Runs on the user interface's thread. */
-    protected abstract void reached(TaskEvent.Kind stage);
+    protected void reached(TaskEvent.Kind stage) {
+    }
 
     /** One line about the latest progress. */
     protected abstract String describe(TaskEvent event);
 
     /** The task has failed or was cancelled. Runs on the user interface's thread. */
-    protected abstract void failed();
+    protected void failed() {
+    }
 
     public final void start() {
         RUNNING.add(this);
@@ -76,8 +95,8 @@ public abstract class TaskJob extends Job {
             @Override
             public void done(IJobChangeEvent event) {
                 RUNNING.remove(TaskJob.this);
-                CHANGES.incrementAndGet();
-                announce();
+                filesChanged();
+                ended.complete(event.getResult().isOK());
             }
         });
         schedule();
@@ -87,6 +106,15 @@ public abstract class TaskJob extends Job {
     /** Ends a capture and keeps it. An analysis is cancelled. */
     public final void stop() {
         isStopWanted = true;
+    }
+
+    /** Tells, on any thread, whether the job succeeded. */
+    public final CompletableFuture<Boolean> ended() {
+        return ended;
+    }
+
+    public final Optional<TaskEvent> progress() {
+        return Optional.ofNullable(progress);
     }
 
     public final String status() {
@@ -105,9 +133,7 @@ public abstract class TaskJob extends Job {
         monitor.beginTask(getName(), IProgressMonitor.UNKNOWN);
         try {
             Files.createDirectories(Captures.folder());
-            try (Task task = startTask()) {
-                follow(task, monitor);
-            }
+            work(monitor);
             return Status.OK_STATUS;
         } catch (PathlineException e) {
             Errors.show(failureTitle, e);
@@ -118,7 +144,14 @@ public abstract class TaskJob extends Job {
         return Status.CANCEL_STATUS;
     }
 
-    private void follow(Task task, IProgressMonitor monitor) throws PathlineException {
+    /** Polls the task to its end, and closes it. */
+    protected final void follow(Task task, IProgressMonitor monitor) throws PathlineException {
+        try (task) {
+            poll(task, monitor);
+        }
+    }
+
+    private void poll(Task task, IProgressMonitor monitor) throws PathlineException {
         boolean isStopping = false;
         TaskEvent.Kind kind = TaskEvent.Kind.QUIET;
         while (kind != TaskEvent.Kind.FINISHED) {
@@ -130,9 +163,10 @@ public abstract class TaskJob extends Job {
             }
             TaskEvent event = task.poll(POLL);
             kind = event.kind();
+            heard(event);
             switch (kind) {
                 case PROGRESS -> advance(event, monitor);
-                case OUTPUT -> Output.print(event.text());
+
                 case WARNING -> Output.warn(Errors.describe(event.text(), event.detail(), " "));
                 case READABLE, FINISHED -> Activator.later(() -> reached(event.kind()));
                 default -> {

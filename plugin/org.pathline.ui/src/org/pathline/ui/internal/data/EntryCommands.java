@@ -1,0 +1,143 @@
+package org.pathline.ui.internal.data;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+import org.eclipse.jface.action.Action;
+import org.eclipse.jface.action.IMenuManager;
+import org.eclipse.jface.action.Separator;
+import org.eclipse.jface.dialogs.InputDialog;
+import org.eclipse.jface.dialogs.MessageDialog;
+import org.eclipse.jface.window.Window;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.program.Program;
+import org.eclipse.swt.widgets.FileDialog;
+import org.eclipse.swt.widgets.Shell;
+import org.pathline.core.Catalog;
+import org.pathline.ui.internal.Actions;
+import org.pathline.ui.internal.Formats;
+import org.pathline.ui.internal.Icon;
+import org.pathline.ui.internal.Messages;
+
+/** What can be done with the entries that are selected in Streamline Data. */
+final class EntryCommands {
+    private final Shell shell;
+    private final List<Entry> selected;
+
+    EntryCommands(Shell shell, List<Entry> selected) {
+        this.shell = shell;
+        this.selected = selected;
+    }
+
+    void fill(IMenuManager menu) {
+        boolean isIdle = isIdle();
+        boolean isOne = selected.size() == 1;
+        add(menu, Messages.get("data.open"), Icon.REPORT, !selected.isEmpty(), this::open);
+        add(menu, Messages.get("editor.analyze"), Icon.ANALYZE, isOne && isIdle && !selected.get(0).isReport(),
+                () -> analyze(selected.get(0)));
+        menu.add(new Separator());
+        add(menu, Messages.get("data.rename"), null, isOne && isIdle, this::rename);
+        add(menu, Messages.get("data.delete"), Icon.DELETE, isIdle, this::delete);
+        add(menu, Messages.get("data.reveal"), Icon.FOLDER, isOne, this::reveal);
+        menu.add(new Separator());
+        add(menu, Messages.get("data.export"), Icon.EXPORT, isIdle, this::export);
+    }
+
+    private static void add(IMenuManager menu, String text, Icon icon, boolean isEnabled, Runnable work) {
+        Action action = Actions.push(text, icon, work);
+        action.setEnabled(isEnabled);
+        menu.add(action);
+    }
+
+    /** Files that are being written are left alone. */
+    private boolean isIdle() {
+        return !selected.isEmpty() && selected.stream().flatMap(Entry::withReports).noneMatch(Entry::isBusy);
+    }
+
+    private List<Path> paths() {
+        return selected.stream().flatMap(Entry::withReports).map(Entry::path).distinct().toList();
+    }
+
+    void open() {
+        for (Entry entry : selected) {
+            if (entry.isReport()) {
+                Captures.open(entry.path());
+            } else if (entry.isBusy()) {
+                entry.reports().stream().limit(1).map(Entry::path).forEach(Captures::open);
+            } else {
+                analyze(entry);
+            }
+        }
+    }
+
+    private void analyze(Entry capture) {
+        if (capture.reports().isEmpty()) {
+            AnalysisJob.analyze(capture.path());
+        } else {
+            AnalyzeDialog.open(shell, capture.path(), capture.reports().get(0).path());
+        }
+    }
+
+    void delete() {
+        String names = paths().stream().map(path -> path.getFileName().toString()).collect(Collectors.joining(", "));
+        if (isIdle() && MessageDialog.openConfirm(shell, Messages.get("delete.title"),
+                Formats.withoutMnemonics(Messages.get("delete.question", Formats.printable(names))))) {
+            Captures.delete(paths());
+        }
+    }
+
+    /** The reports that are named after a capture follow it. */
+    private Map<Path, Path> movesTo(String name) {
+        String old = Catalog.stem(selected.get(0).path());
+        Map<Path, Path> moves = new LinkedHashMap<>();
+        paths().stream().filter(path -> Catalog.stem(path).matches(Pattern.quote(old) + "( \\(\\d+\\))*"))
+                .forEach(path -> moves.put(path,
+                        Catalog.renamed(path, name + Catalog.stem(path).substring(old.length()))));
+        return moves;
+    }
+
+    void rename() {
+        if (selected.size() != 1 || !isIdle()) {
+            return;
+        }
+        String old = Catalog.stem(selected.get(0).path());
+        InputDialog dialog =
+                new InputDialog(shell, Messages.get("files.rename"), Messages.get("files.rename.question"), old,
+                        text -> {
+                            if (text.isBlank() || text.strip().equals(old)) {
+                                return "";
+                            }
+                            if (!Captures.isGoodName(text.strip())) {
+                                return Messages.get("options.badName");
+                            }
+                            return movesTo(text.strip()).values().stream().anyMatch(Files::exists)
+                                    ? Messages.get("files.rename.taken")
+                                    : null;
+                        });
+        if (dialog.open() == Window.OK) {
+            FileJobs.rename(movesTo(dialog.getValue().strip()));
+        }
+    }
+
+    private void reveal() {
+        Path path = selected.get(0).path();
+        if (!Program.launch(path.getParent().toString())) {
+            MessageDialog.openInformation(shell, Messages.get("files.reveal"),
+                    Formats.withoutMnemonics(Messages.get("files.reveal.failed", path)));
+        }
+    }
+
+    private void export() {
+        FileDialog dialog = new FileDialog(shell, SWT.SAVE);
+        dialog.setText(Messages.get("files.export"));
+        dialog.setOverwrite(true);
+        dialog.setFileName(Catalog.stem(selected.get(0).path()) + ".zip");
+        Optional.ofNullable(dialog.open()).ifPresent(zip -> FileJobs.export(paths(), Path.of(zip)));
+    }
+}

@@ -1,0 +1,27 @@
+package org.pathline.ui.internal.data;
+
+import java.util.function.Consumer;
+
+import org.eclipse.jface.viewers.StyledString;
+import org.eclipse.swt.graphics.TextStyle;
+import org.pathline.ui.internal.Palette;
+
+/** The theme's colours, for the labels of trees and tables. */
+final class Styles {
+    static final StyledString.Styler MUTED = of(style -> style.foreground = new Palette().muted());
+    static final StyledString.Styler ACCENT = of(style -> style.foreground = new Palette().accent());
+    static final StyledString.Styler HOT = of(style -> style.foreground = new Palette().hot());
+    static final StyledString.Styler BOLD = of(style -> style.font = Palette.bold());
+
+    private Styles() {
+    }
+
+    private static StyledString.Styler of(Consumer<TextStyle> change) {
+        return new StyledString.Styler() {
+            @Override
+            public void applyStyles(TextStyle style) {
+                change.accept(style);
+            }
+        };
+    }
+}
