@@ -5,6 +5,7 @@
 #include <jni.h>
 
 /* Each tells whether it succeeded. */
+jboolean pl_jni_register_captures(JNIEnv *env, jclass class);
 jboolean pl_jni_register_tasks(JNIEnv *env, jclass class);
 jboolean pl_jni_register_queries(JNIEnv *env, jclass class);
 jboolean pl_jni_register_tables(JNIEnv *env, jclass class);

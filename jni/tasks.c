@@ -1,29 +1,8 @@
-/* Starting captures and analyses, and following them. */
+/* Starting analyses, and following tasks. */
 #include "handles.h"
 #include "marshal.h"
 #include "natives.h"
 #include "pathline.h"
-
-static jlong start_capture(PL_NATIVE, jobject request, jstring program)
-{
-    PL_AUTO_ARENA struct pl_arena arena = {0};
-    const struct pl_fields fields = {env, request, &arena};
-    struct pl_capture_options options = {.size = sizeof options};
-    options.program = pl_jni_text(env, program, &arena);
-    options.scope = pl_fields_int(&fields, "scope");
-    options.output = pl_fields_text(&fields, "output");
-    options.command = pl_fields_texts(&fields, "command", &options.command_count);
-    options.pids = pl_fields_ints(&fields, "pids", &options.pid_count);
-    options.working_directory = pl_fields_text(&fields, "workingDirectory");
-    options.rate_hz = pl_fields_int(&fields, "rateHz");
-    options.call_graph = pl_fields_int(&fields, "callGraph");
-    options.duration_ns = pl_fields_long(&fields, "durationNs");
-
-    struct pl_task *task;
-    if ((*env)->ExceptionCheck(env) || pl_jni_failed(env, pl_capture_start(&options, &task)))
-        return 0;
-    return pl_handle_open(env, PL_HANDLE_TASK, task, NULL);
-}
 
 static jlong start_analysis(PL_NATIVE, jobject request, jstring program)
 {
@@ -35,6 +14,7 @@ static jlong start_analysis(PL_NATIVE, jobject request, jstring program)
     options.output = pl_fields_text(&fields, "output");
     options.images = pl_fields_texts(&fields, "images", &options.image_count);
     options.sysroot = pl_fields_text(&fields, "sysroot");
+    options.flags = pl_fields_int(&fields, "flags");
     options.kallsyms = pl_fields_text(&fields, "kallsyms");
 
     struct pl_task *task;
@@ -71,7 +51,6 @@ static void end_task(PL_NATIVE, jlong handle, jboolean keep)
 jboolean pl_jni_register_tasks(JNIEnv *env, jclass class)
 {
     static const JNINativeMethod methods[] = {
-        {"startCapture", "(" PL_JAVA_TYPE("CaptureRequest") PL_JAVA_STRING ")J", start_capture},
         {"startAnalysis", "(" PL_JAVA_TYPE("AnalysisRequest") PL_JAVA_STRING ")J", start_analysis},
         {"pollTask", "(JI)" PL_JAVA_TYPE("TaskEvent"), poll_task},
         {"endTask", "(JZ)V", end_task},

@@ -15,6 +15,7 @@ struct pl_error *pl_capture_request_encode(const struct pl_capture_options *opti
     pl_buffer_put_u8(bytes, options->call_graph == PL_CALL_GRAPH_DWARF);
     pl_buffer_put_string(bytes, options->output);
     pl_buffer_put_string(bytes, options->token ? options->token : getenv("PATHLINE_TOKEN"));
+    pl_buffer_put_string(bytes, options->askpass);
     pl_buffer_put_string(bytes, options->target);
     pl_buffer_put_string(bytes, options->agent);
     pl_buffer_put_u64(bytes, ssh_options.size);
@@ -35,6 +36,7 @@ struct pl_error *pl_capture_request_decode(struct pl_bytes bytes,
     request->chose_dwarf = pl_cursor_u8(&cursor);
     request->output = pl_cursor_string(&cursor);
     request->token = pl_cursor_string(&cursor);
+    request->askpass = pl_cursor_string(&cursor);
     request->route.address = pl_cursor_string(&cursor);
     request->route.agent = pl_cursor_string(&cursor);
     request->route.ssh_options = pl_cursor_bytes(&cursor, pl_cursor_u64(&cursor));

@@ -9,6 +9,7 @@ struct pl_capture_request {
     enum pl_operation operation;
     const char *output;
     const char *token;
+    const char *askpass;
     struct pl_route route;
     bool chose_dwarf;         /* rather than leave the call graph to the default */
     struct pl_bytes settings; /* the payload of a settings chunk */

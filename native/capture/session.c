@@ -10,6 +10,7 @@
 #include "capture/gatord/serve.h"
 #include "capture/image_cache.h"
 #include "capture/request.h"
+#include "target/askpass.h"
 #include "wire/store.h"
 
 enum {
@@ -315,6 +316,7 @@ struct pl_error *pl_capture_serve(struct pl_worker *worker, struct pl_bytes requ
 {
     struct session session = {.worker = worker};
     PL_TRY(pl_capture_request_decode(request, &session.request));
+    PL_TRY(pl_askpass_use(session.request.askpass));
     /* Where a daemon listens, the kind of capture is known only once it has answered. */
     if (session.request.operation == PL_OPERATION_RECORD &&
         !pl_is_daemon_address(session.request.route.address))

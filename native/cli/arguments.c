@@ -1,17 +1,16 @@
 /* Parses a command line against a command's option lists. */
 #include "cli/arguments.h"
 
-#include <ctype.h>
 #include <getopt.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/typed.h"
 
 enum {
     MOST_OPTIONS = 96,
     FIRST_LONG_CODE = 256,
     HELP_COLUMN = 30,
-    SECONDS_PER_MINUTE = 60,
 };
 
 static const struct pl_option HELP_OPTION = {"help", 'h', NULL, "show this help"};
@@ -143,38 +142,12 @@ struct pl_error *pl_option_choice(const struct pl_arguments *arguments, const ch
     return refuse_value(name, pl_buffer_text(&expected), text);
 }
 
-/* Reads digits up to UINT32_MAX. Written out because strtoul takes signs and spaces. */
-static bool take_digits(const char **text, uint64_t *value)
-{
-    const char *start = *text;
-    for (*value = 0; isdigit((unsigned char)**text) && *value <= UINT32_MAX; ++*text)
-        *value = *value * 10 + (uint64_t)(**text - '0');
-    return *text != start && *value <= UINT32_MAX;
-}
-
 struct pl_error *pl_option_seconds(const struct pl_arguments *arguments, const char *name,
                                    uint64_t *nanoseconds)
 {
     const char *text = pl_option_text(arguments, name);
-    if (!text)
-        return NULL;
-    const char *rest = text;
-    uint64_t seconds = 0;
-    bool valid = *rest == '.' ? rest[1] != '\0' : take_digits(&rest, &seconds);
-    if (valid && *rest == ':') {
-        uint64_t minutes = seconds;
-        rest++;
-        valid = take_digits(&rest, &seconds) && seconds < SECONDS_PER_MINUTE;
-        seconds += minutes * SECONDS_PER_MINUTE;
-    }
-    uint64_t total = seconds * PL_NS_PER_SECOND;
-    if (*rest == '.') {
-        for (uint64_t place = PL_NS_PER_SECOND / 10; isdigit((unsigned char)*++rest); place /= 10)
-            total += place * (uint64_t)(*rest - '0');
-    }
-    if (!valid || *rest || seconds > UINT32_MAX)
+    if (text && !pl_parse_seconds(text, nanoseconds))
         return refuse_value(name, "seconds, such as 2.5 or 1:30", text);
-    *nanoseconds = total;
     return NULL;
 }
 
@@ -186,7 +159,7 @@ struct pl_error *pl_option_number(const struct pl_arguments *arguments, const ch
         return NULL;
     const char *rest = text;
     uint64_t value;
-    if (!take_digits(&rest, &value) || *rest || value < least || value > most)
+    if (!pl_take_digits(&rest, &value) || *rest || value < least || value > most)
         return pl_error_create(PL_ERROR_ARGUMENT, "--%s takes a number from %u to %u, not \"%s\"",
                                name, least, most, text);
     *number = (uint32_t)value;
@@ -203,7 +176,7 @@ struct pl_error *pl_option_numbers(const struct pl_arguments *arguments, const c
         const char *rest = texts[i];
         do {
             uint64_t value;
-            if (!take_digits(&rest, &value) || (*rest && *rest != ','))
+            if (!pl_take_digits(&rest, &value) || (*rest && *rest != ','))
                 return refuse_value(name, "whole numbers, such as 3 or 3,5", texts[i]);
             PL_TRY_ALLOC(pl_vector_push(&found, (uint32_t)value));
         } while (*rest++);

@@ -4,7 +4,9 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/arguments.h"
+#include "cli/configured.h"
 #include "cli/console.h"
+#include "target/askpass.h"
 
 /* commands.inc is generated: one PL_COMMAND(NAME) for each file in commands/. */
 #define PL_COMMAND(name) extern const struct pl_command pl_command_##name;
@@ -42,7 +44,9 @@ static struct pl_error *run(const struct pl_command *command, int count, char **
 {
     PL_AUTO_FREE char *program = pl_own_executable();
     PL_CLEANUP(pl_arguments_deinit) struct pl_arguments arguments = {.program = program};
+    PL_AUTO_CONFIGURATION struct pl_configuration *configuration = NULL;
     PL_TRY(pl_arguments_parse(command, count, words, &arguments));
+    PL_TRY(pl_arguments_configure(command, &arguments, &configuration));
     if (pl_option_given(&arguments, "help"))
         pl_print_command_help(command, stdout);
     else
@@ -65,6 +69,9 @@ static int report_failure(struct pl_error *error, const struct pl_command *comma
 
 int main(int count, char **words)
 {
+    if (count && pl_is_askpass_link(words[0]))
+        return pl_askpass_relay(words[0], count > 1 ? words[1] : "") ? PL_EXIT_DONE
+                                                                     : PL_EXIT_FAILED;
     if (count < 2) {
         print_help(stderr);
         return PL_EXIT_USAGE;

@@ -1,11 +1,13 @@
 /* Reads the options that record, counters and doctor share. */
 #include "cli/target.h"
 
+#include "cli/configured.h"
 #include "wire/settings.h"
 
 const struct pl_option pl_target_option_list[] = {
     {"target", 't', "T",
      "local (the default), ssh://[USER@]HOST[:PORT], HOST[:PORT] or adb://[SERIAL]"},
+    PL_CONFIG_OPTION,
     {"sudo", 0, NULL, "run the agent through sudo"},
     {"ssh-option", 0, "NAME=VALUE", "pass an option to ssh; may be repeated"},
     {"agent", 0, "PATH", "use the agent that is installed there on the target"},

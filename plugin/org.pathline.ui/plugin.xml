@@ -40,6 +40,30 @@
                    contributesToHeader="false" presentationLayer="2"/>
   </extension>
 
+  <extension point="org.eclipse.ui.navigator.navigatorContent">
+    <actionProvider id="org.pathline.ui.openCapture" class="org.pathline.ui.internal.data.OpenCaptureProvider"
+                    overrides="org.eclipse.ui.navigator.resources.OpenActions">
+      <enablement>
+        <adapt type="org.eclipse.core.resources.IResource">
+          <or>
+            <test property="org.eclipse.core.resources.name" value="*.plc"/>
+            <test property="org.eclipse.core.resources.name" value="*.apc"/>
+            <test property="org.eclipse.core.resources.name" value="*.apc.zip"/>
+            <test property="org.eclipse.core.resources.name" value="*perf.data"/>
+          </or>
+        </adapt>
+      </enablement>
+    </actionProvider>
+  </extension>
+
+  <extension point="org.eclipse.ui.navigator.viewer">
+    <viewerActionBinding viewerId="org.eclipse.ui.navigator.ProjectExplorer">
+      <includes>
+        <actionExtension pattern="org.pathline.ui.openCapture"/>
+      </includes>
+    </viewerActionBinding>
+  </extension>
+
   <extension point="org.eclipse.ui.contexts">
     <context id="org.pathline.ui.report.context" name="%context.report" parentId="org.eclipse.ui.contexts.window"/>
   </extension>

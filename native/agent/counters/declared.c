@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "agent/counters/discover.h"
-#include "base/cursor.h"
 #include "base/text.h"
+#include "base/typed.h"
 
 enum {
     DEFAULT_WIDTH = 32,
@@ -54,51 +54,6 @@ PL_PRINTF(2, 3) static struct pl_error *mistake(unsigned line, const char *forma
     return pl_error_advise(
         pl_error_create(PL_ERROR_FORMAT, "line %u of the counter file: %s", line, what),
         "see \"Your own counters\" in docs/counters.md");
-}
-
-static void put_character(struct pl_buffer *text, uint32_t character)
-{
-    if (character >= 0x800)
-        pl_buffer_put_u8(text, (uint8_t)(0xe0 | character >> 12));
-    if (character >= 0x80)
-        pl_buffer_put_u8(text, (uint8_t)(character >= 0x800 ? 0x80 | (character >> 6 & 0x3f)
-                                                            : 0xc0 | character >> 6));
-    pl_buffer_put_u8(text, (uint8_t)(character >= 0x80 ? 0x80 | (character & 0x3f) : character));
-}
-
-/* To UTF-8 with LF, from that, UTF-16 or Latin-1, with any line endings. */
-static void normalize(struct pl_bytes file, struct pl_buffer *text)
-{
-    const uint32_t byte_order_mark = 0xfeff;
-    const uint32_t no_break_space = 0xa0;
-    PL_AUTO_BUFFER struct pl_buffer terminated = {0};
-    pl_buffer_put(&terminated, file.data, file.size);
-    struct pl_cursor cursor = pl_cursor_over(pl_buffer_text(&terminated), terminated.size);
-    cursor.big_endian = file.size > 1 && (file.data[0] == 0xfe || !file.data[0]);
-    bool is_utf16 = cursor.big_endian || (file.size > 1 && (file.data[0] == 0xff || !file.data[1]));
-    for (uint32_t before = 0, character; pl_cursor_left(&cursor); before = character) {
-        size_t length = is_utf16 ? 0 : pl_utf8_decode((const char *)cursor.next, &character);
-        struct pl_bytes encoded = pl_cursor_bytes(&cursor, length);
-        if (!length)
-            character = is_utf16 ? pl_cursor_u16(&cursor) : pl_cursor_u8(&cursor);
-        if (character == byte_order_mark || (character == '\n' && before == '\r'))
-            continue;
-        if (character == '\r' || character == no_break_space || !character)
-            pl_buffer_put_u8(text, character == '\r' ? '\n' : ' ');
-        else if (length)
-            pl_buffer_put(text, encoded.data, encoded.size);
-        else
-            put_character(text, character);
-    }
-}
-
-static char *trim(char *text)
-{
-    text += strspn(text, " \t");
-    size_t length = strlen(text);
-    while (length && isspace((unsigned char)text[length - 1]))
-        text[--length] = '\0';
-    return text;
 }
 
 static struct pl_error *get_number(const struct section *section, enum key key, uint64_t least,
@@ -216,7 +171,7 @@ static struct pl_error *begin_section(struct pl_counter_list *list, char *text, 
     if (!pl_ends_with(text, "]"))
         return mistake(line, "a [ is not closed");
     text[strlen(text) - 1] = '\0';
-    const char *name = trim(text + 1);
+    const char *name = pl_trim(text + 1);
     if (!*name || strpbrk(name, "@*?[/: \t"))
         return mistake(line, "a name has no spaces and none of @*?[/:");
     if (pl_counter_find(list, name))
@@ -228,19 +183,14 @@ static struct pl_error *begin_section(struct pl_counter_list *list, char *text, 
 static struct pl_error *take_line(struct pl_counter_list *list, char *text, unsigned line,
                                   struct section *section)
 {
-    for (char *hash = text; (hash = strchr(hash, '#')); hash++) {
-        if (hash == text || isspace((unsigned char)hash[-1]))
-            *hash = '\0';
-        if (!*hash)
-            break;
-    }
-    text = trim(text);
+    pl_cut_comment(text);
+    text = pl_trim(text);
     if (!*text || *text == ';')
         return NULL;
     if (*text == '[')
         return begin_section(list, text, line, section);
     char *value = text;
-    const char *name = trim(strsep(&value, "="));
+    const char *name = pl_trim(strsep(&value, "="));
     if (!value || !section->name)
         return mistake(line, value ? "a [name] must come first" : "it is not KEY = VALUE");
     enum key key = 0;
@@ -249,7 +199,7 @@ static struct pl_error *take_line(struct pl_counter_list *list, char *text, unsi
     if (key == KEY_COUNT || section->values[key])
         return mistake(line, "the key \"%s\" is %s", name,
                        key == KEY_COUNT ? "unknown" : "given twice");
-    value = trim(value);
+    value = pl_trim(value);
     size_t length = strlen(value);
     size_t quotes = length > 1 && strchr("\"'", *value) && value[length - 1] == *value;
     section->values[key] =
@@ -261,7 +211,7 @@ static struct pl_error *take_line(struct pl_counter_list *list, char *text, unsi
 struct pl_error *pl_declare_counters(struct pl_counter_list *list, struct pl_bytes file)
 {
     PL_AUTO_BUFFER struct pl_buffer text = {0};
-    normalize(file, &text);
+    pl_typed_normalize(file, &text);
     char *rest = (char *)pl_buffer_text(&text);
     PL_TRY_ALLOC(!text.failed);
     struct section section = {0};

@@ -27,7 +27,7 @@ enum pl_capture_flag {
     PL_CAPTURE_OFF_CPU = 2,   /* add the data sources "off-cpu" and "wakeups" */
     PL_CAPTURE_SUDO = 4,      /* run the agent through sudo */
     /* The command's output and ssh's questions use the caller's terminal. Otherwise output comes
-     * as PL_TASK_OUTPUT, and questions go to the program in SSH_ASKPASS. */
+     * as PL_TASK_OUTPUT, and questions go to `askpass`. */
     PL_CAPTURE_SHARE_TERMINAL = 8,
 };
 
@@ -71,6 +71,8 @@ struct pl_capture_options {
     const char *const *ssh_options; /* "NAME=VALUE", each passed to ssh with -o */
     uint32_t ssh_option_count;
     uint32_t kept_images; /* enum pl_kept_images */
+    /* The program that answers the questions of ssh and sudo; null takes SSH_ASKPASS. */
+    const char *askpass;
 };
 
 /* The task's progress has the stages "Connecting", "Waiting", "Recording" and "Finishing". If the

@@ -103,6 +103,15 @@ public final class Native {
 
     public native long startCapture(CaptureRequest request, String program) throws PathlineException;
 
+    public native long askTarget(CaptureRequest request, int question, String program, long cancel)
+            throws PathlineException;
+
+    public native long listSnippets() throws PathlineException;
+
+    public native long loadConfiguration(String path) throws PathlineException;
+
+    public native void saveConfiguration(CaptureRequest request, String path) throws PathlineException;
+
     public native long startAnalysis(AnalysisRequest request, String program) throws PathlineException;
 
     public native TaskEvent pollTask(long task, int timeoutMs) throws PathlineException;

@@ -204,7 +204,7 @@ public abstract class WorkbenchTest {
 
     static void startCapture(String command) {
         dataView();
-        Ui.type(Ui.find(Ui.window(), Combo.class, combo -> (combo.getStyle() & SWT.READ_ONLY) == 0), command);
+        Ui.type(Ui.find(Ui.window(), Combo.class, combo -> "subject".equals(combo.getData("id"))), command);
         Ui.clickTool("Start");
     }
 
