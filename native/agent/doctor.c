@@ -9,6 +9,7 @@
 #include "agent/counters/pmu.h"
 #include "agent/kernel.h"
 #include "agent/ring.h"
+#include "agent/spe/device.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -233,6 +234,7 @@ struct pl_error *pl_examine_target(struct pl_link *link, struct pl_counter_list 
     check_permissions(link, &features);
     check_buffers(link, &features);
     PL_TRY(check_pmus(link, &features, counters));
+    PL_TRY(pl_examine_spe(link, &features));
     check_system(link, counters);
     return NULL;
 }

@@ -99,6 +99,17 @@ void pl_drain_tell_drops(struct pl_drain *drain)
     }
 }
 
+/* The agent does not decode SPE records, so it takes whatever runs to be among them. */
+static struct pl_error *note_running(struct pl_drain *drain, uint32_t pid)
+{
+    const struct pl_spe_tracer *spe = &drain->sampler->spe;
+    if (!spe->cores)
+        return NULL;
+    if (!spe->plan->events.items[spe->event].attr.exclude_kernel)
+        PL_TRY(pl_kernel_note_sampled(drain->kernel));
+    return pl_live_processes_keep_images(drain->processes, pid);
+}
+
 static struct pl_error *take_tracking(struct pl_drain *drain, struct pl_bytes record)
 {
     struct pl_event event;
@@ -115,8 +126,9 @@ static struct pl_error *take_tracking(struct pl_drain *drain, struct pl_bytes re
     } else if (event.kind >= PL_EVENT_MAPPING && event.kind <= PL_EVENT_EXIT) {
         struct pl_cursor device = pl_cursor_at(record, MAPPING_DEVICE_OFFSET);
         bool has_device = event.kind == PL_EVENT_MAPPING && event.mapping.inode;
-        return pl_live_processes_track(drain->processes, &event,
-                                       has_device ? pl_cursor_u64(&device) : 0);
+        PL_TRY(pl_live_processes_track(drain->processes, &event,
+                                       has_device ? pl_cursor_u64(&device) : 0));
+        return note_running(drain, event.pid);
     }
     return NULL;
 }
@@ -177,6 +189,7 @@ static struct pl_error *take_from_sample_ring(struct pl_drain *drain, struct pl_
     struct pl_event event;
     decode(drain, record, &event);
     pl_counting_take(drain->counting, &event);
+    PL_TRY(note_running(drain, event.pid));
     if (event.kind == PL_EVENT_SAMPLE)
         return take_sample(drain, record, &event);
     if (event.kind == PL_EVENT_LOSS) {
@@ -201,5 +214,6 @@ struct pl_error *pl_drain_all(struct pl_drain *drain)
         for (struct pl_bytes record; pl_ring_next(ring, &drain->scratch, &record);)
             PL_TRY(take_from_sample_ring(drain, record));
     }
-    return NULL;
+    return pl_spe_tracer_drain(&sampler->spe, drain->processes,
+                               !sampler->link->status.is_finishing);
 }

@@ -196,8 +196,24 @@ static struct pl_error *add_choice(struct pl_plan *plan, struct pl_counter_list 
     return NULL;
 }
 
+static struct pl_error *add_spe(struct pl_plan *plan, const char *choice, struct pl_link *link)
+{
+    struct pl_spe_options options;
+    PL_TRY(pl_spe_options_parse(choice, &options));
+    if (plan->spe.codes.count)
+        return pl_error_create(PL_ERROR_ARGUMENT, "spe is sampled on twice");
+    PL_TRY(pl_spe_event_encode(&options, link, &plan->spe));
+    struct pl_planned_event event = blank_event(plan, PL_EVENT_FOR_OPERATIONS, "spe");
+    event.source_kind = PL_SAMPLED_ON_OPERATIONS;
+    event.attr.type = plan->spe.codes.items[0].type;
+    event.attr.sample_period = plan->spe.interval;
+    event.attr.exclude_kernel = !includes_kernel(plan);
+    return add_event(plan, &event);
+}
+
 /* A counter file that came with the settings is there to be recorded. */
-static struct pl_error *add_chosen_counters(struct pl_plan *plan, struct pl_counter_list *list)
+static struct pl_error *add_chosen_counters(struct pl_plan *plan, struct pl_counter_list *list,
+                                            struct pl_link *link)
 {
     for (size_t i = 0; i < list->counters.count && plan->settings->counter_file.size; i++) {
         if (list->counters.items[i]->is_declared)
@@ -205,7 +221,8 @@ static struct pl_error *add_chosen_counters(struct pl_plan *plan, struct pl_coun
     }
     struct pl_bytes choices = plan->settings->events;
     for (const char *choice; (choice = pl_list_next(&choices));)
-        PL_TRY(add_choice(plan, list, choice));
+        PL_TRY(pl_is_spe_event(choice) ? add_spe(plan, choice, link)
+                                       : add_choice(plan, list, choice));
     return NULL;
 }
 
@@ -272,7 +289,7 @@ struct pl_error *pl_plan_init(struct pl_plan *plan, const struct pl_settings *se
         return pl_paranoid_error("sample the whole system", PARANOID_SYSTEM);
     PL_TRY(add_tracking(plan));
     PL_TRY(add_timer_and_switches(plan));
-    PL_TRY(add_chosen_counters(plan, counters));
+    PL_TRY(add_chosen_counters(plan, counters, link));
     if (settings->flags & PL_CAPTURE_OFF_CPU)
         PL_TRY(add_off_cpu(plan, counters, link));
     warn_of_gaps(plan, link);
@@ -283,16 +300,19 @@ void pl_plan_deinit(struct pl_plan *plan)
 {
     pl_vector_deinit(&plan->events);
     pl_vector_deinit(&plan->counters);
+    pl_vector_deinit(&plan->spe.codes);
 }
 
 void pl_plan_describe(const struct pl_plan *plan, struct pl_link *link)
 {
     for (size_t i = 0; i < plan->events.count; i++) {
         const struct pl_planned_event *event = &plan->events.items[i];
+        bool is_source =
+            event->role == PL_EVENT_FOR_SAMPLES || event->role == PL_EVENT_FOR_OPERATIONS;
         pl_link_send(link, PL_CHUNK_EVENT,
                      &(struct pl_event_description){
                          .attribute = {(const uint8_t *)&event->attr, sizeof event->attr},
-                         .source = event->role == PL_EVENT_FOR_SAMPLES ? event->name : "",
+                         .source = is_source ? event->name : "",
                          .source_kind = event->source_kind,
                          .precision = event->attr.precise_ip,
                          .woken_tid_offset = event->woken_tid_offset,

@@ -5,6 +5,7 @@
 #include "agent/counters/counter.h"
 #include "agent/features.h"
 #include "agent/link.h"
+#include "agent/spe/device.h"
 
 enum pl_event_role {
     PL_EVENT_FOR_TRACKING, /* mappings, names, forks and exits; always the first */
@@ -12,6 +13,7 @@ enum pl_event_role {
     PL_EVENT_FOR_SAMPLES,
     PL_EVENT_FOR_READING, /* leads the next event, and reads it whenever a core changes threads */
     PL_EVENT_FOR_COUNTING,
+    PL_EVENT_FOR_OPERATIONS, /* Arm SPE */
 };
 
 struct pl_planned_event {
@@ -29,6 +31,7 @@ struct pl_plan {
     struct pl_features features;
     PL_VECTOR(struct pl_planned_event) events;
     PL_VECTOR(const struct pl_counter *) counters; /* in the order that readings number them */
+    struct pl_spe_event spe;
     uint32_t stack_pointer_register;
     uint64_t bytes_per_second; /* a guess at what one busy core puts into its ring */
 };

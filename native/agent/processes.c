@@ -315,6 +315,18 @@ static struct pl_error *scan(struct pl_live_processes *processes, struct pl_live
     return NULL;
 }
 
+struct pl_error *pl_live_processes_keep_images(struct pl_live_processes *processes, uint32_t pid)
+{
+    struct pl_live_process *process = find(processes, pid);
+    if (!process)
+        return NULL;
+    process->is_sampled = true;
+    for (; process->unsampled.count; process->unsampled.count--)
+        PL_TRY(pl_mapped_images_note_sampled(processes->images,
+                                             pl_vector_last(&process->unsampled)->image));
+    return NULL;
+}
+
 struct pl_error *pl_live_processes_take_sample(struct pl_live_processes *processes,
                                                struct pl_event *event,
                                                uint32_t stack_pointer_register)

@@ -55,6 +55,8 @@ struct pl_error *pl_live_processes_describe(struct pl_live_processes *processes,
 struct pl_error *pl_live_processes_take_sample(struct pl_live_processes *processes,
                                                struct pl_event *event,
                                                uint32_t stack_pointer_register);
+/* Keeps all that a process has mapped, for samples that the agent cannot look into. */
+struct pl_error *pl_live_processes_keep_images(struct pl_live_processes *processes, uint32_t pid);
 /* Forgets the processes that have ended, or at the end all of them, and takes their JIT files. */
 struct pl_error *pl_live_processes_sweep(struct pl_live_processes *processes, bool is_end);
 

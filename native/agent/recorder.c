@@ -142,6 +142,7 @@ static void wait_for_work(struct recorder *recorder, bool watches_rings, int tim
         polled[count++] = (struct pollfd){core->samples.fd, POLLIN, 0};
         polled[count++] =
             (struct pollfd){recorder->tracking_rests ? -1 : core->tracking.fd, POLLIN, 0};
+        polled[count++] = (struct pollfd){pl_spe_tracer_fd(&recorder->sampler.spe, cpu), POLLIN, 0};
     }
     if (recorder->tracking_rests)
         timeout_ms = PL_MIN(timeout_ms, TRACKING_REST_MS);
@@ -223,7 +224,7 @@ static struct pl_error *start(struct recorder *recorder, struct pl_counter_list 
     pl_link_send(link, PL_CHUNK_SETTINGS, settings);
     PL_TRY(pl_plan_init(&recorder->plan, settings, counters, link));
     PL_TRY(pl_sampler_init(&recorder->sampler, &recorder->plan, link));
-    PL_TRY_ALLOC(recorder->polled = calloc(POLL_RINGS + 2 * (size_t)recorder->sampler.core_count,
+    PL_TRY_ALLOC(recorder->polled = calloc(POLL_RINGS + 3 * (size_t)recorder->sampler.core_count,
                                            sizeof *recorder->polled));
     PL_TRY(pl_polling_create(&recorder->plan, &recorder->records, &recorder->polling));
     PL_TRY(pl_counting_create(&recorder->sampler, &recorder->records, &recorder->drain.counting));
@@ -348,6 +349,11 @@ static void explain_losses(const struct recorder *recorder)
         pl_link_warn(link, "lower --rate or --stack-bytes, or record into a --buffer",
                      "%" PRIu64 " records were dropped, because the host or the link was too slow",
                      recorder->drain.dropped);
+    if (recorder->sampler.spe.dropped_bytes)
+        pl_link_warn(link, "lengthen SPE's interval, or record into a --buffer",
+                     "%" PRIu64
+                     " bytes of SPE data were dropped, because the host or the link was too slow",
+                     recorder->sampler.spe.dropped_bytes);
     if (is_buffer_full(recorder))
         pl_link_warn(link, "choose a larger --buffer, or stream",
                      "the capture ended because its one-shot buffer was full");

@@ -159,6 +159,7 @@ void pl_sampler_deinit(struct pl_sampler *sampler)
         pl_vector_deinit(&sampler->cores[cpu].events);
     }
     close_rings(sampler);
+    pl_spe_tracer_deinit(&sampler->spe);
     pl_vector_deinit(&sampler->keepers);
     pl_perf_decoder_deinit(&sampler->decoder);
     free(sampler->cores);
@@ -247,6 +248,9 @@ static struct pl_error *open_event(struct pl_sampler *sampler, uint32_t index, i
 {
     struct pl_planned_event *event = &sampler->plan->events.items[index];
     struct pl_core *core = &sampler->cores[cpu];
+    if (event->role == PL_EVENT_FOR_OPERATIONS)
+        return pl_spe_tracer_open(&sampler->spe, sampler->plan, index, tid, cpu, starts_now,
+                                  &sampler->descriptors);
     if (!apply_code(event, cpu))
         return NULL;
     PL_TRY_ALLOC(pl_vector_reserve(&core->events, core->events.count + 1));
@@ -323,6 +327,7 @@ void pl_sampler_enable(const struct pl_sampler *sampler)
 {
     if (sampler->plan->settings->scope != PL_SCOPE_COMMAND)
         prctl(PR_TASK_PERF_EVENTS_ENABLE);
+    pl_spe_tracer_disable_stand_ins(&sampler->spe);
 }
 
 void pl_sampler_disable(void)

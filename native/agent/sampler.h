@@ -4,6 +4,7 @@
 
 #include "agent/plan.h"
 #include "agent/ring.h"
+#include "agent/spe/tracer.h"
 #include "wire/perf_record.h"
 
 struct pl_open_event {
@@ -26,6 +27,7 @@ struct pl_sampler {
     struct pl_perf_decoder decoder; /* an event's `source` is its index in the plan */
     struct pl_core *cores;
     uint32_t core_count;
+    struct pl_spe_tracer spe;
     cpu_set_t online;
     size_t ring_size;
     size_t descriptors;

@@ -77,6 +77,8 @@ static struct pl_error *take_event(struct pl_capture_metadata *metadata,
             source.kind = PL_DATA_SOURCE_TIMER;
         else if (event->source_kind == PL_SAMPLED_ON_LEAVING_CORE)
             source.kind = PL_DATA_SOURCE_OFF_CPU;
+        else if (event->source_kind == PL_SAMPLED_ON_OPERATIONS)
+            source = (struct pl_data_source){event->source, PL_DATA_SOURCE_OPERATIONS, true};
         attr.source = (uint32_t)recording->data_sources.count;
         if (event->woken_tid_offset) {
             recording->wakeup_source = attr.source;

@@ -7,10 +7,12 @@
 
 #include "source/annotations.h"
 #include "source/capture_metadata.h"
+#include "source/spe/capture.h"
 
 enum tag {
     TAG_PERF_RECORD,
     TAG_READING,
+    TAG_TICK, /* only says that its time has come */
     TAG_HOLD,
     TAG_ANNOTATION,
     TAG_KERNEL_MAPPING, /* the data is a struct pl_event */
@@ -121,6 +123,12 @@ static struct pl_error *list_records(struct capture_source *capture, struct pl_b
                 pl_cursor_at(record.bytes, offsetof(struct pl_hold_record, time_ns));
             raw.time_ns = pl_cursor_u64(&time);
             raw.tag = TAG_HOLD;
+        } else if (pl_is_spe_record(record.type)) {
+            PL_TRY(pl_spe_take_capture_record(&capture->source, &capture->metadata.decoder, &record,
+                                              &raw.time_ns));
+            raw.tag = TAG_TICK;
+            if (!raw.time_ns)
+                continue;
         } else {
             raw.time_ns = pl_perf_record_time(&capture->metadata.decoder, record.bytes);
         }
@@ -207,6 +215,8 @@ static void decode(struct pl_source *source, const struct pl_raw_event *raw, str
                               event);
     else if (raw->tag == TAG_READING)
         decode_reading(source, raw, event);
+    else if (raw->tag == TAG_TICK)
+        *event = (struct pl_event){PL_EVENT_IGNORED, .time_ns = raw->time_ns};
     else if (raw->tag == TAG_HOLD)
         decode_hold(raw, event);
     else if (raw->tag == TAG_ANNOTATION)

@@ -70,6 +70,7 @@ enum pl_sampled_on {
     PL_SAMPLED_ON_TIMER = 0,
     PL_SAMPLED_ON_EVENT = 1,
     PL_SAMPLED_ON_LEAVING_CORE = 2,
+    PL_SAMPLED_ON_OPERATIONS = 3, /* Arm SPE; wire/spe_options.h has its records */
 };
 
 /* Records name the Nth of these, counting from 1, by their identifier field. */

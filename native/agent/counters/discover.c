@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+#include "agent/spe/device.h"
 #include "base/text.h"
 
 struct pl_error *pl_discover_counters(struct pl_counter_list *list)
@@ -11,6 +12,7 @@ struct pl_error *pl_discover_counters(struct pl_counter_list *list)
         return NULL;
     list->has_builtins = true;
     PL_TRY(pl_discover_perf_counters(list));
+    pl_discover_spe(list);
     pl_discover_os_counters(list);
     pl_discover_device_counters(list);
     pl_discover_drm_counters(list);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "agent/features.h"
+#include "agent/spe/device.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -36,7 +37,7 @@ struct pl_error *pl_pmus_find(struct pl_pmus *pmus)
     struct pl_bytes rest = pl_system_list(&names, "*", PL_PMU_FOLDER);
     for (const char *name; (name = pl_list_next(&rest));) {
         int64_t type = pl_system_number(-1, PL_PMU_FOLDER "/%s/type", name);
-        if (type < 0 || is_kernel_facility(name))
+        if (type < 0 || is_kernel_facility(name) || pl_is_spe_pmu(name))
             continue;
         struct pl_line cpus = pl_system_line(PL_PMU_FOLDER "/%s/cpus", name);
         struct pl_line readers = pl_system_line(PL_PMU_FOLDER "/%s/cpumask", name);

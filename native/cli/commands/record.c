@@ -19,7 +19,9 @@ static const struct pl_option OPTIONS[] = {
     {"rate", 0, "RATE", "none, low, normal (1009 Hz, the default), high, or a number of Hz"},
     {"call-graph", 0, "HOW", "dwarf (the default), fp or none"},
     {"stack-bytes", 0, "N", "the most that a dwarf sample copies of the stack; 16384 by default"},
-    {"event", 'e', "COUNTER[@EVERY]", "count it, or sample on every EVERY of it; may be repeated"},
+    {"event", 'e', "COUNTER[@EVERY]",
+     "count it, or sample on every EVERY of it; may be repeated. Arm SPE is "
+     "spe[/ops=load+store,events=l1d-miss,min-latency=CYCLES][@EVERY]"},
     {"off-cpu", 0, NULL, "also record where threads wait, and who wakes them"},
     {"no-kernel", 0, NULL, "leave the kernel out"},
     {"duration", 'd', "SECONDS", "stop after this long"},
