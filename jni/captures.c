@@ -6,8 +6,8 @@
 
 /* In the order of Target.Question. */
 static struct pl_error *(*const QUESTIONS[])(const struct pl_capture_options *, struct pl_cancel *,
-                                             struct pl_table **) = {pl_target_list_counters,
-                                                                    pl_target_check};
+                                             struct pl_table **) = {
+    pl_target_list_counters, pl_target_check, pl_target_describe};
 
 /* A CaptureRequest, as the library takes it. */
 struct request {
@@ -38,7 +38,8 @@ static bool read_request(JNIEnv *env, jobject object, jstring program, struct re
                           pl_configuration_add(request->configuration, texts[i], texts[i + 1])))
             return false;
     }
-    request->options = *pl_configuration_options(request->configuration);
+    request->options.size = sizeof request->options;
+    pl_configuration_fill(request->configuration, &request->options);
     request->options.program = pl_jni_text(env, program, &request->arena);
     request->options.output = pl_fields_text(&fields, "output");
     request->options.token = pl_fields_text(&fields, "token");
@@ -69,6 +70,47 @@ static jlong ask_target(PL_NATIVE, jobject object, jint question, jstring progra
         pl_jni_failed(env, QUESTIONS[question](&request.options, cancel.object, &table)))
         return 0;
     return pl_handle_open(env, PL_HANDLE_TABLE, table, NULL);
+}
+
+static jlong discover_targets(PL_NATIVE, jobjectArray addresses, jboolean with_adb,
+                              jlong cancel_handle)
+{
+    PL_AUTO_ARENA struct pl_arena arena = {0};
+    struct pl_discovery_options options = {sizeof options,
+                                           .flags = with_adb ? 0 : PL_DISCOVERY_NO_ADB};
+    options.addresses = pl_jni_texts(env, addresses, &arena, &options.address_count);
+    PL_AUTO_REFERENCE struct pl_reference cancel =
+        pl_reference_take(env, cancel_handle, PL_HANDLE_CANCEL);
+    struct pl_table *table;
+    if (!cancel.object || pl_jni_failed(env, pl_target_discover(&options, cancel.object, &table)))
+        return 0;
+    return pl_handle_open(env, PL_HANDLE_TABLE, table, NULL);
+}
+
+static jlong import_settings(PL_NATIVE, jstring path, jboolean is_for_gatord)
+{
+    PL_AUTO_ARENA struct pl_arena arena = {0};
+    const char *text = pl_jni_text(env, path, &arena);
+    uint32_t daemon = is_for_gatord ? PL_DAEMON_GATORD : PL_DAEMON_AGENT;
+    struct pl_table *table;
+    if (!text || pl_jni_failed(env, pl_settings_import(text, daemon, &table)))
+        return 0;
+    return pl_handle_open(env, PL_HANDLE_TABLE, table, NULL);
+}
+
+static jlong export_settings(PL_NATIVE, jobject object, jint kind, jstring path)
+{
+    AUTO_REQUEST(request);
+    const struct pl_fields fields = {env, object, &request.arena};
+    uint32_t count;
+    const char **images = pl_fields_texts(&fields, "images", &count);
+    const char *text = pl_jni_text(env, path, &request.arena);
+    struct pl_table *notes;
+    if (!text || !read_request(env, object, NULL, &request) ||
+        pl_jni_failed(
+            env, pl_settings_export(&request.options, (uint32_t)kind, images, count, text, &notes)))
+        return 0;
+    return pl_handle_open(env, PL_HANDLE_TABLE, notes, NULL);
 }
 
 static jlong list_snippets(PL_NATIVE)
@@ -104,6 +146,9 @@ jboolean pl_jni_register_captures(JNIEnv *env, jclass class)
     static const JNINativeMethod methods[] = {
         {"startCapture", "(" REQUEST PL_JAVA_STRING ")J", start_capture},
         {"askTarget", "(" REQUEST "I" PL_JAVA_STRING "J)J", ask_target},
+        {"discoverTargets", "([" PL_JAVA_STRING "ZJ)J", discover_targets},
+        {"importSettings", "(" PL_JAVA_STRING "Z)J", import_settings},
+        {"exportSettings", "(" REQUEST "I" PL_JAVA_STRING ")J", export_settings},
         {"listSnippets", "()J", list_snippets},
         {"loadConfiguration", "(" PL_JAVA_STRING ")J", load_configuration},
         {"saveConfiguration", "(" REQUEST PL_JAVA_STRING ")V", save_configuration},

@@ -1,6 +1,7 @@
 /* Lists the captures and reports in a folder. */
 #include "base/file.h"
 #include "base/text.h"
+#include "gator/apc.h"
 #include "pathline/capture.h"
 #include "query/table.h"
 #include "report/reader.h"
@@ -44,10 +45,11 @@ static struct pl_error *add_size(void *bytes, const char *path, const struct pl_
 }
 
 /* Without an end chunk, the length is how long the stream was written to, if the clocks agree. */
-static void read_capture(struct item *item)
+static void read_capture(struct item *item, bool is_apc)
 {
     static const char *const states[] = {"damaged", "recording", "incomplete", "complete"};
-    struct pl_capture_summary summary = pl_capture_summarize(item->path);
+    struct pl_capture_summary summary =
+        (is_apc ? pl_apc_summarize : pl_capture_summarize)(item->path);
     pl_error_destroy(pl_folder_walk(item->path, FOLDER_DEPTH, add_size, &item->bytes));
     item->state = states[summary.state];
     item->identity = item->started_wall_ns = summary.started.wall_ns;
@@ -76,18 +78,19 @@ static void read_report(struct item *item)
 static struct pl_error *visit(void *context, const char *path, const struct pl_file_info *info)
 {
     struct catalog *catalog = context;
-    bool is_capture =
-        info->kind == PL_FILE_FOLDER && (pl_ends_with(path, ".plc") || pl_is_capture(path));
+    bool is_folder = info->kind == PL_FILE_FOLDER;
+    bool is_apc =
+        pl_ends_with(path, is_folder ? ".apc" : ".apc.zip") || (is_folder && pl_is_apc(path));
+    bool is_capture = is_apc || (is_folder && (pl_ends_with(path, ".plc") || pl_is_capture(path)));
     if (!is_capture && (info->kind != PL_FILE_REGULAR || !pl_ends_with(path, ".plr")))
         return NULL;
     struct item item = {pl_arena_string(&catalog->arena, path), .state = "damaged"};
     PL_TRY_ALLOC(item.path);
-    if (is_capture) {
-        read_capture(&item);
-    } else {
-        item.bytes = info->size;
+    item.bytes = is_folder ? 0 : info->size;
+    if (is_capture)
+        read_capture(&item, is_apc);
+    else
         read_report(&item);
-    }
     if (!item.started_wall_ns)
         item.started_wall_ns = info->modified_ns;
     PL_TRY_ALLOC(pl_vector_push(&catalog->items, item));

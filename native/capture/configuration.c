@@ -289,8 +289,10 @@ struct pl_error *pl_configuration_list(const struct pl_configuration *configurat
     return pl_table_finish(&built, table);
 }
 
-const struct pl_capture_options *
-pl_configuration_options(const struct pl_configuration *configuration)
+void pl_configuration_fill(const struct pl_configuration *configuration,
+                           struct pl_capture_options *options)
 {
-    return &configuration->options;
+    uint32_t size = options->size;
+    memcpy(options, &configuration->options, PL_MIN(size, (uint32_t)sizeof *options));
+    options->size = size;
 }

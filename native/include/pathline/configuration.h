@@ -10,7 +10,9 @@ struct pl_configuration;
 
 /* An empty one, which leaves every option at its default. */
 PL_API struct pl_error *pl_configuration_create(struct pl_configuration **configuration);
-/* Relative paths of the host are taken from the file's folder. */
+/* Relative paths of the host are taken from the file's folder. A file may come from anyone, so one
+ * is refused, here and when saving, if merely connecting with it could run a program on the host.
+ */
 PL_API struct pl_error *pl_configuration_load(const char *path,
                                               struct pl_configuration **configuration);
 /* Accepts null. */
@@ -28,8 +30,9 @@ PL_API struct pl_error *pl_configuration_save(const struct pl_configuration *con
 PL_API struct pl_error *pl_configuration_list(const struct pl_configuration *configuration,
                                               struct pl_table **table);
 
-/* Valid until the configuration changes. Copy them, and add `program`, `output` and the token. */
-PL_API const struct pl_capture_options *
-pl_configuration_options(const struct pl_configuration *configuration);
+/* Sets every field of `options` that fits in its `size`. They point into the configuration, until
+ * that changes. Afterwards add `program`, `output` and the token. */
+PL_API void pl_configuration_fill(const struct pl_configuration *configuration,
+                                  struct pl_capture_options *options);
 
 #endif

@@ -2,15 +2,25 @@ package org.pathline.core;
 
 import java.nio.file.Path;
 
+import org.pathline.core.CaptureSettings.Key;
+
 /** Settings, with what one use of them needs besides. jni/captures.c reads the fields by name. */
 public final class CaptureRequest {
     private final String[] settings;
+    private final String[] images;
+    private final String target;
     private String output;
     private String token;
     private String askpass;
 
     public CaptureRequest(CaptureSettings settings) {
         this.settings = settings.keysAndValues();
+        images = settings.all(Key.IMAGE).toArray(String[]::new);
+        target = settings.get(Key.TARGET);
+    }
+
+    String target() {
+        return target;
     }
 
     /** The capture to create, which must not exist yet. */

@@ -3,6 +3,7 @@ package org.pathline.core;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 import org.pathline.core.internal.Native;
 
@@ -18,6 +19,13 @@ public final class Catalog {
     /** The columns are those of pl_catalog_list. */
     public static Table list(Path folder) throws PathlineException {
         return Table.take(Native.get().listCatalog(folder.toString()), null);
+    }
+
+    /** The capture beside a report that it was made from, whatever that is called now. */
+    public static Optional<Path> captureOf(Path report) throws PathlineException {
+        return list(report.getParent())
+                .find(row -> row.text("path").equals(report.toString()) && row.hasValue("capture"))
+                .map(row -> Path.of(row.text("capture")));
     }
 
     /** A file's name without the suffix of a capture or report. */

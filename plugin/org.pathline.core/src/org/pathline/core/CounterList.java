@@ -57,6 +57,15 @@ public final class CounterList {
         return byName.keySet().stream().filter(matches).map(byName::get).toList();
     }
 
+    /** Whether it is listed, or is a code for counters that are: "r1b", or gatord's "SET_cnt:0x1b". */
+    public boolean offers(ChosenEvent event) {
+        String name = event.counter();
+        String listed = name.matches("r\\p{XDigit}+") ? "cycles"
+                : name.replaceFirst("_cnt\\d*:0x\\p{XDigit}+$", "_cnt:*").replaceFirst("/.*(=|(?<=/)r\\p{XDigit}+$).*",
+                        "/*");
+        return !find(name).isEmpty() || !find(listed).isEmpty();
+    }
+
     /** How many of the group count at once; nothing for any number. */
     public OptionalLong slots(String group) {
         return in(group).stream().filter(row -> row.hasValue("slots")).mapToLong(row -> row.integer("slots")).max();

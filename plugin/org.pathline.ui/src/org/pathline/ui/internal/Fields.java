@@ -2,6 +2,7 @@ package org.pathline.ui.internal;
 
 import java.util.Optional;
 
+import org.eclipse.jface.action.IMenuListener;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
@@ -93,6 +94,19 @@ public final class Fields {
         button.setText(text);
         GridDataFactory.fillDefaults().align(SWT.FILL, SWT.BEGINNING).applyTo(button);
         button.addListener(SWT.Selection, event -> work.run());
+        return button;
+    }
+
+    /** Its menu is filled each time it opens. */
+    public static Button menuButton(Composite parent, String text, IMenuListener filler) {
+        Button button = new Button(parent, SWT.PUSH);
+        button.setText(text + " \u25be");
+        GridDataFactory.fillDefaults().align(SWT.FILL, SWT.BEGINNING).applyTo(button);
+        Actions.addMenu(button, filler);
+        button.addListener(SWT.Selection, event -> {
+            button.getMenu().setLocation(button.toDisplay(0, button.getSize().y));
+            button.getMenu().setVisible(true);
+        });
         return button;
     }
 

@@ -33,6 +33,11 @@ public abstract class FormDialog extends TitleAreaDialog {
     /** What is wrong with the input, or null. */
     protected abstract String problem();
 
+    /** False keeps OK disabled without a complaint. */
+    protected boolean isComplete() {
+        return true;
+    }
+
     @Override
     protected boolean isResizable() {
         return true;
@@ -62,7 +67,7 @@ public abstract class FormDialog extends TitleAreaDialog {
         if (ok != null) {
             String problem = problem();
             setErrorMessage(problem == null ? null : Formats.withoutMnemonics(problem));
-            ok.setEnabled(problem == null);
+            ok.setEnabled(problem == null && isComplete());
         }
     }
 

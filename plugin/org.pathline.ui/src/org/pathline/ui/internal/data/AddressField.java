@@ -45,6 +45,10 @@ final class AddressField {
         combo.setText(address.isEmpty() ? LOCAL : address);
     }
 
+    void browse() {
+        BrowseDialog.choose(combo.getShell()).ifPresent(this::show);
+    }
+
     /** Empty for this machine. */
     String text() {
         String text = combo.getText().strip();

@@ -20,12 +20,14 @@ import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.pathline.core.AnalysisRequest;
 import org.pathline.core.Catalog;
+import org.pathline.core.PathlineException;
 import org.pathline.core.View;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.FormDialog;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
+import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.grid.Column;
@@ -41,7 +43,7 @@ public final class AnalyzeDialog extends FormDialog {
     private final Path recording;
     private final Path earlierReport;
     private final IDialogSettings saved = Activator.settings(SECTION);
-    private org.eclipse.swt.widgets.List added;
+    private ImageList added;
     private Text sysroot;
     private Text kallsyms;
     private Text name;
@@ -52,27 +54,30 @@ public final class AnalyzeDialog extends FormDialog {
         this.earlierReport = earlierReport;
     }
 
+    /** A capture that has been renamed or imported is found beside its report. */
     public static void open(Shell parent, Path recording, Path earlierReport) {
-        if (Files.exists(recording)) {
-            new AnalyzeDialog(parent, recording, earlierReport).open();
-        } else {
-            Errors.show(Messages.get("analyze.title"), Messages.get("analyze.gone", recording),
-                    Messages.get("analyze.gone.remedy"));
-        }
+        Jobs.start(Messages.get("data.listing"), () -> {
+            try {
+                Path found = Catalog.captureOf(earlierReport).orElse(recording);
+                if (Files.exists(found)) {
+                    Activator.later(
+                            () -> new AnalyzeDialog(parent.isDisposed() ? null : parent, found, earlierReport).open());
+                } else {
+                    Errors.show(Messages.get("analyze.title"), Messages.get("analyze.gone", recording),
+                            Messages.get("analyze.gone.remedy"));
+                }
+            } catch (PathlineException e) {
+                Errors.show(Messages.get("analyze.title"), e);
+            }
+        });
     }
 
     @Override
     protected void createForm(Composite form) {
         createImageTable(form);
         topLabel(form, Messages.get("analyze.images"));
-        added = new org.eclipse.swt.widgets.List(form, SWT.BORDER | SWT.MULTI | SWT.V_SCROLL);
-        GridDataFactory.fillDefaults().hint(1, 60).applyTo(added);
-        added.setItems(Objects.requireNonNullElse(saved.getArray("images"), new String[0]));
-        Composite buttons = new Composite(form, SWT.NONE);
-        GridLayoutFactory.fillDefaults().spacing(0, 4).applyTo(buttons);
-        button(buttons, Messages.get("analyze.addFile"), () -> choosePath(false).ifPresent(added::add));
-        button(buttons, Messages.get("analyze.addTree"), () -> choosePath(true).ifPresent(added::add));
-        button(buttons, Messages.get("dialog.remove"), () -> added.remove(added.getSelectionIndices()));
+        added = new ImageList(form, this::check);
+        added.show(List.of(Objects.requireNonNullElse(saved.getArray("images"), new String[0])));
         sysroot = pathField(form, Messages.get("analyze.sysroot"), Objects.requireNonNullElse(saved.get("sysroot"), ""),
                 true);
         kallsyms = pathField(form, Messages.get("analyze.kallsyms"), "", false);
@@ -150,10 +155,11 @@ public final class AnalyzeDialog extends FormDialog {
 
     @Override
     protected void okPressed() {
-        saved.put("images", added.getItems());
+        String[] images = added.paths().toArray(String[]::new);
+        saved.put("images", images);
         saved.put("sysroot", sysroot.getText().strip());
         new AnalysisJob(
-                new AnalysisRequest(recording, output()).images(added.getItems()).sysroot(sysroot.getText().strip())
+                new AnalysisRequest(recording, output()).images(images).sysroot(sysroot.getText().strip())
                         .kallsyms(kallsyms.getText().strip()))
                 .start();
         super.okPressed();

@@ -13,10 +13,8 @@ import java.util.stream.Stream;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.viewers.ITreeContentProvider;
 import org.eclipse.jface.viewers.StructuredSelection;
-import org.eclipse.jface.viewers.StyledCellLabelProvider;
 import org.eclipse.jface.viewers.StyledString;
 import org.eclipse.jface.viewers.TreeViewer;
-import org.eclipse.jface.viewers.ViewerCell;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Text;
@@ -51,7 +49,7 @@ final class AvailableEvents {
         GridDataFactory.fillDefaults().grab(true, true).hint(100, 100).applyTo(viewer.getTree());
         viewer.setUseHashlookup(true);
         viewer.setContentProvider(new Content());
-        viewer.setLabelProvider(new Labels());
+        viewer.setLabelProvider(Styles.labels(Object.class, this::label));
         viewer.setInput(this);
         viewer.addSelectionChangedListener(event -> onSelect.accept(
                 viewer.getStructuredSelection().getFirstElement() instanceof Row row ? Optional.of(row)
@@ -149,35 +147,31 @@ final class AvailableEvents {
         }
     }
 
-    private final class Labels extends StyledCellLabelProvider {
-        @Override
-        public void update(ViewerCell cell) {
-            StyledString label = new StyledString();
-            if (cell.getElement() instanceof Row row) {
-                boolean isTaken = isChosen(row.text("name"));
-                label.append(Formats.cell(row, "name"), isTaken || isFull(row.text("group")) ? Styles.MUTED : null);
-                label.append(isTaken ? " \u2713" : "", Styles.ACCENT);
-                label.append(row.text("title").equals(row.text("name")) ? "" : "   " + Formats.cell(row, "title"),
-                        Styles.MUTED);
-            } else if (cell.getElement() instanceof String group) {
-                label.append(Formats.printable(group), isFull(group) ? Styles.MUTED : Styles.BOLD);
-                label.append("   " + describe(group), Styles.MUTED);
-            } else {
-                label.append(Messages.get("counters.typed", ((Typed) cell.getElement()).name()));
-            }
-            cell.setText(label.getString());
-            cell.setStyleRanges(label.getStyleRanges());
+    private StyledString label(Object item) {
+        StyledString label = new StyledString();
+        if (item instanceof Row row) {
+            boolean isTaken = isChosen(row.text("name"));
+            label.append(Formats.cell(row, "name"), isTaken || isFull(row.text("group")) ? Styles.MUTED : null);
+            label.append(isTaken ? " \u2713" : "", Styles.ACCENT);
+            label.append(row.text("title").equals(row.text("name")) ? "" : "   " + Formats.cell(row, "title"),
+                    Styles.MUTED);
+        } else if (item instanceof String group) {
+            label.append(Formats.printable(group), isFull(group) ? Styles.MUTED : Styles.BOLD);
+            label.append("   " + describe(group), Styles.MUTED);
+        } else {
+            label.append(Messages.get("counters.typed", ((Typed) item).name()));
         }
+        return label;
+    }
 
-        private boolean isFull(String group) {
-            return counters.slotsLeft(group, chosen).orElse(1) <= 0;
-        }
+    private boolean isFull(String group) {
+        return counters.slotsLeft(group, chosen).orElse(1) <= 0;
+    }
 
-        private String describe(String group) {
-            OptionalLong left = counters.slotsLeft(group, chosen);
-            return left.isEmpty() ? Formats.count(found.getOrDefault(group, List.of()).size())
-                    : Messages.get("counters.slotsLeft", Math.max(0, left.getAsLong()),
-                            counters.slots(group).orElse(0));
-        }
+    private String describe(String group) {
+        OptionalLong left = counters.slotsLeft(group, chosen);
+        return left.isEmpty() ? Formats.count(found.getOrDefault(group, List.of()).size())
+                : Messages.get("counters.slotsLeft", Math.max(0, left.getAsLong()),
+                        counters.slots(group).orElse(0));
     }
 }

@@ -8,7 +8,9 @@ import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.debug.core.DebugPlugin;
 import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.swt.SWT;
+import org.pathline.core.Abilities;
 import org.pathline.core.AnalysisRequest;
+import org.pathline.core.Cancellation;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.Catalog;
@@ -24,7 +26,8 @@ import org.pathline.ui.internal.editor.ReportEditor;
 /** Records a capture, and has it analysed meanwhile, so that its report fills in. */
 public final class CaptureJob extends TaskJob {
     private final CaptureSettings settings;
-    private final Path capture;
+    private final Cancellation connecting = new Cancellation();
+    private volatile Path capture;
     private Consumer<String> onOutput = Output::print;
     private Consumer<TaskEvent> onEvent = event -> {};
     private volatile AnalysisJob analysis;
@@ -63,6 +66,7 @@ public final class CaptureJob extends TaskJob {
         return this;
     }
 
+    /** It ends in .apc, once a gatord has answered. */
     public Path capture() {
         return capture;
     }
@@ -96,12 +100,9 @@ public final class CaptureJob extends TaskJob {
 
     @Override
     protected void work(IProgressMonitor monitor) throws PathlineException {
-        if (settings.scope() == CaptureSettings.Scope.COMMAND && !settings.isOn(Key.COMMAND)) {
-            throw new PathlineException(PathlineException.Code.ARGUMENT, Messages.get("capture.noCommand"),
-                    Messages.get("capture.noCommand.remedy"));
-        }
         try {
             Access.reach(settings, this::discard, monitor::isCanceled, request -> {
+                prepare(Abilities.ask(request, connecting));
                 follow(Task.start(request.output(capture)), monitor);
                 return null;
             });
@@ -111,6 +112,26 @@ public final class CaptureJob extends TaskJob {
             }
             Activator.later(() -> ReportEditor.showing(report()).forEach(editor -> editor.showLive(null)));
         }
+    }
+
+    /** gatord needs no command, because its own command line says what it profiles. */
+    private void prepare(Abilities daemon) throws PathlineException {
+        if (!daemon.isGatord() && settings.scope() == CaptureSettings.Scope.COMMAND && !settings.isOn(Key.COMMAND)) {
+            throw new PathlineException(PathlineException.Code.ARGUMENT, Messages.get("capture.noCommand"),
+                    Messages.get("capture.noCommand.remedy"));
+        }
+        capture = capture.resolveSibling(Catalog.stem(capture) + daemon.suffix());
+    }
+
+    @Override
+    protected void canceling() {
+        connecting.request();
+    }
+
+    @Override
+    public void stop() {
+        super.stop();
+        connecting.request();
     }
 
     @Override

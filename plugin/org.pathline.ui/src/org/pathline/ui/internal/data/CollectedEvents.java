@@ -8,10 +8,8 @@ import java.util.stream.IntStream;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.viewers.IStructuredContentProvider;
 import org.eclipse.jface.viewers.StructuredSelection;
-import org.eclipse.jface.viewers.StyledCellLabelProvider;
 import org.eclipse.jface.viewers.StyledString;
 import org.eclipse.jface.viewers.TableViewer;
-import org.eclipse.jface.viewers.ViewerCell;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.core.ChosenEvent;
@@ -35,7 +33,7 @@ final class CollectedEvents {
         // The items are places in the list, so that a row stays selected while its event is edited.
         viewer.setContentProvider(
                 (IStructuredContentProvider) input -> IntStream.range(0, events.size()).boxed().toArray());
-        viewer.setLabelProvider(new Labels());
+        viewer.setLabelProvider(Styles.labels(Integer.class, this::label));
         viewer.setInput(events);
         settings = new EventSettings(parent, edited -> {
             events.set(viewer.getTable().getSelectionIndex(), edited);
@@ -101,28 +99,24 @@ final class CollectedEvents {
         settings.show(event, isOne ? counters.find(event.counter()).stream().findFirst() : Optional.empty());
     }
 
-    private final class Labels extends StyledCellLabelProvider {
-        @Override
-        public void update(ViewerCell cell) {
-            ChosenEvent event = events.get((Integer) cell.getElement());
-            StyledString label = new StyledString(Formats.printable(event.name()));
-            if (!event.every().isEmpty() || event.isSpe()) {
-                label.append("   " + (event.every().isEmpty() ? Messages.get("counters.sampled")
-                        : Messages.get("counters.sampledEvery", event.every().matches("\\d{1,18}")
-                                ? Formats.count(Long.parseLong(event.every()))
-                                : event.every())),
-                        Styles.ACCENT);
-            }
-            List<Row> rows = counters.find(event.counter());
-            if (rows.isEmpty() && counters.size() > 0) {
-                label.append("   " + Messages.get("counters.unlisted"), Styles.HOT);
-            } else if (rows.size() == 1 && !rows.get(0).text("title").equals(event.name())) {
-                label.append("   " + Formats.cell(rows.get(0), "title"), Styles.MUTED);
-            } else if (rows.size() > 1) {
-                label.append("   " + Messages.get("counters.count", rows.size()), Styles.MUTED);
-            }
-            cell.setText(label.getString());
-            cell.setStyleRanges(label.getStyleRanges());
+    private StyledString label(Integer index) {
+        ChosenEvent event = events.get(index);
+        StyledString label = new StyledString(Formats.printable(event.name()));
+        if (!event.every().isEmpty() || event.isSpe()) {
+            label.append("   " + (event.every().isEmpty() ? Messages.get("counters.sampled")
+                    : Messages.get("counters.sampledEvery", event.every().matches("\\d{1,18}")
+                            ? Formats.count(Long.parseLong(event.every()))
+                            : event.every())),
+                    Styles.ACCENT);
         }
+        List<Row> rows = counters.find(event.counter());
+        if (counters.size() > 0 && !counters.offers(event)) {
+            label.append("   " + Messages.get("counters.unlisted"), Styles.HOT);
+        } else if (rows.size() == 1 && !rows.get(0).text("title").equals(event.name())) {
+            label.append("   " + Formats.cell(rows.get(0), "title"), Styles.MUTED);
+        } else if (rows.size() > 1) {
+            label.append("   " + Messages.get("counters.count", rows.size()), Styles.MUTED);
+        }
+        return label;
     }
 }

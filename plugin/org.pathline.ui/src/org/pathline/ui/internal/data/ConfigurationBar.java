@@ -17,6 +17,7 @@ import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
 import org.pathline.core.CaptureSettings;
+import org.pathline.core.StreamlineFiles;
 import org.pathline.ui.internal.Fields;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
@@ -27,14 +28,14 @@ final class ConfigurationBar {
     private final Button save;
     private final Button delete;
     private final Button export;
-    private final Supplier<CaptureSettings> edited;
+
     private final Consumer<CaptureSettings> onLoad;
     private final SettingsFiles files;
 
     ConfigurationBar(Composite form, Supplier<CaptureSettings> edited, Consumer<CaptureSettings> onLoad) {
-        this.edited = edited;
+
         this.onLoad = onLoad;
-        files = new SettingsFiles(form, SettingsFiles.Part.OPTIONS);
+        files = new SettingsFiles(form, StreamlineFiles.Kind.SESSION, edited);
         new Label(form, SWT.NONE).setText(Messages.get("configuration.label"));
         names = new Combo(form, SWT.READ_ONLY);
         names.setData("id", "configuration");
@@ -44,13 +45,11 @@ final class ConfigurationBar {
         Composite buttons = Fields.group(form, 4);
         save = Fields.button(buttons, Messages.get("configuration.save"), this::save);
         delete = Fields.button(buttons, Messages.get("configuration.delete"), this::delete);
-        Fields.button(buttons, Messages.get("configuration.import"),
-                () -> files.chooseAndImport(edited.get(), settings -> {
-                    list("");
-                    onLoad.accept(settings);
-                }));
-        export = Fields.button(buttons, Messages.get("configuration.export"),
-                () -> files.chooseAndExport(edited.get(), chosen()));
+        files.addImportButton(buttons, event -> true, settings -> {
+            list("");
+            onLoad.accept(settings);
+        });
+        export = files.addExportButton(buttons, () -> chosen().isEmpty() ? "capture" : chosen());
         list(NextCapture.configuration());
     }
 
@@ -84,7 +83,7 @@ final class ConfigurationBar {
     private void load() {
         delete.setEnabled(!chosen().isEmpty());
         if (!chosen().isEmpty()) {
-            files.read(fileOf(chosen()), edited.get(), onLoad);
+            files.read(fileOf(chosen()), onLoad);
         }
     }
 
@@ -100,7 +99,7 @@ final class ConfigurationBar {
         if (name.equals(chosen()) || !Files.exists(fileOf(name))
                 || confirm(Messages.get("configuration.save.title"), Messages.get("configuration.replace", name))) {
             folder().toFile().mkdirs();
-            files.write(edited.get(), fileOf(name), () -> list(name));
+            files.write(fileOf(name), () -> list(name));
         }
     }
 

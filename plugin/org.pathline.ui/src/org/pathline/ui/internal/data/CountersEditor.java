@@ -12,12 +12,13 @@ import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
-import org.eclipse.swt.widgets.Menu;
+import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.ChosenEvent;
 import org.pathline.core.CounterList;
 import org.pathline.core.Row;
+import org.pathline.core.StreamlineFiles;
 import org.pathline.core.Table;
 import org.pathline.core.Target;
 import org.pathline.ui.internal.Actions;
@@ -33,7 +34,7 @@ public final class CountersEditor extends Composite {
     }
 
     private final Inquiry inquiry = new Inquiry(this);
-    private final SettingsFiles files = new SettingsFiles(this, SettingsFiles.Part.COUNTERS);
+    private final SettingsFiles files = new SettingsFiles(this, StreamlineFiles.Kind.CONFIGURATION, this::settings);
     private final Runnable onChange;
     private final Hint status;
     private final Hint description;
@@ -85,17 +86,14 @@ public final class CountersEditor extends Composite {
 
     private void createButtons(Composite footer) {
         Fields.button(footer, Messages.get("counters.reload"), this::load);
-        presets = Fields.button(footer, Messages.get("counters.presets"), () -> {
-            Menu menu = presets.getMenu();
-            menu.setLocation(presets.toDisplay(0, presets.getSize().y));
-            menu.setVisible(true);
-        });
-        Actions.addMenu(presets, menu -> offer.snippets().forEach(snippet -> menu.add(preset(snippet))));
-        Fields.button(footer, Messages.get("configuration.import"), () -> files.chooseAndImport(settings(), loaded -> {
-            show(loaded);
-            changed();
-        }));
-        Fields.button(footer, Messages.get("configuration.export"), () -> files.chooseAndExport(settings(), ""));
+        presets = Fields.menuButton(footer, Messages.get("counters.presets"),
+                menu -> offer.snippets().forEach(snippet -> menu.add(preset(snippet))));
+        files.addImportButton(footer, event -> offer.counters().size() == 0 || offer.counters().offers(event),
+                loaded -> {
+                    show(loaded);
+                    changed();
+                });
+        files.addExportButton(footer, () -> "counters");
     }
 
     /** Adds the counters that a ready-made chart needs. */
@@ -140,10 +138,12 @@ public final class CountersEditor extends Composite {
         }
         present(new Offer(CounterList.EMPTY, Table.EMPTY));
         status.show(Messages.get("target.connecting", AddressField.nameOf(shown)));
-        inquiry.ask(shown, (request, cancellation) -> new Offer(
-                new CounterList(Target.ask(Target.Question.COUNTERS, request, cancellation)), CounterList.snippets()),
-                this::present, failure -> status.show(failure.isCancellation() ? Messages.get("counters.notConnected")
-                        : Errors.describe(failure.getMessage(), failure.remedy(), " "), true));
+        inquiry.ask(shown, (request, cancellation) -> {
+            Abilities.ask(request, cancellation);
+            return new Offer(new CounterList(Target.ask(Target.Question.COUNTERS, request, cancellation)),
+                    CounterList.snippets());
+        }, this::present, failure -> status.show(failure.isCancellation() ? Messages.get("counters.notConnected")
+                : Errors.describe(failure.getMessage(), failure.remedy(), " "), true));
     }
 
     private void present(Offer newOffer) {
@@ -159,7 +159,9 @@ public final class CountersEditor extends Composite {
         Optional<String> crowded = counters.groups().stream()
                 .filter(group -> counters.slotsLeft(group, collected.events()).orElse(0) < 0).findFirst();
         if (crowded.isPresent()) {
-            status.show(Messages.get("counters.crowded", Formats.printable(crowded.get())), true);
+            String group = Formats.printable(crowded.get());
+            status.show(Abilities.assumed(shown).isGatord() ? Messages.get("counters.overfull", group)
+                    : Messages.get("counters.crowded", group), true);
         } else if (counters.size() > 0) {
             status.show(Messages.get("counters.listed", Formats.count(counters.size()), AddressField.nameOf(shown)));
         }

@@ -8,6 +8,7 @@ import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.TextLayout;
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.ui.internal.Drawing;
+import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.Surface;
@@ -24,6 +25,11 @@ final class Hint extends Surface {
         GridDataFactory.fillDefaults().grab(true, false).hint(200, SWT.DEFAULT).applyTo(this);
         layout.setFont(JFaceResources.getDefaultFont());
         addListener(SWT.Dispose, event -> layout.dispose());
+    }
+
+    /** One of the library's notes, in which gatord keeps its small letter. */
+    static String sentence(String note) {
+        return note.startsWith("gatord") ? note.replaceFirst("(?<!\\.)$", ".") : Errors.sentence(note);
     }
 
     void show(String text) {

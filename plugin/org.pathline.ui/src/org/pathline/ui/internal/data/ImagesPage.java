@@ -24,6 +24,7 @@ final class ImagesPage extends OptionPage {
                 new Choice("", Messages.get("options.keep.usual")), new Choice("own", Messages.get("options.keep.own")),
                 new Choice("all", Messages.get("options.keep.all")),
                 new Choice("none", Messages.get("options.keep.none")));
+        note(Key.KEEP_IMAGES);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
 import org.eclipse.swt.widgets.Shell;
+import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.ui.internal.Actions;
@@ -46,8 +47,8 @@ final class Launcher {
         GridDataFactory.fillDefaults().grab(true, false).applyTo(form);
         icon(form, Icon.TARGET, Messages.get("target.address.help"));
         address = new AddressField(form, this::showStatus);
-        tools(form, 1);
-        icon(form, Icon.PROCESS, Messages.get("data.subject"));
+        tools(form, 1, Actions.push(Messages.get("browse.tool"), Icon.DISCOVER, address::browse));
+        icon(form, Icon.COMMAND, Messages.get("data.subject"));
         subject = new Combo(form, SWT.DROP_DOWN);
         subject.setData("id", "subject");
         GridDataFactory.fillDefaults().align(SWT.FILL, SWT.CENTER).grab(true, false).hint(40, SWT.DEFAULT)
@@ -176,7 +177,7 @@ final class Launcher {
             case SYSTEM -> Messages.get("data.plan.system");
             case WAIT -> Messages.get("data.plan.wait");
         };
-        if (scope.isEmpty() && !settings.isOn(Key.COMMAND)) {
+        if (scope.isEmpty() && !settings.isOn(Key.COMMAND) && !Abilities.assumed(settings).isGatord()) {
             status.show("", Messages.get("data.hint.command"));
             return;
         }

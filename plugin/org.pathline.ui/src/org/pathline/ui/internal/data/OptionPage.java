@@ -1,11 +1,13 @@
 package org.pathline.ui.internal.data;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.layout.GridData;
@@ -14,6 +16,7 @@ import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Text;
+import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.ui.internal.Fields;
@@ -27,7 +30,12 @@ abstract class OptionPage extends Composite {
     private record Binding(Control control, Consumer<List<String>> show, Supplier<List<String>> read) {
     }
 
+    /** What the daemon says about an option, below its field. */
+    private record Note(Key key, String topic, Hint hint) {
+    }
+
     protected final Fields fields;
+    private final List<Note> notes = new ArrayList<>();
     private final Map<Key, Binding> bindings = new EnumMap<>(Key.class);
 
     OptionPage(Composite parent, Runnable onChange) {
@@ -41,6 +49,27 @@ abstract class OptionPage extends Composite {
 
     /** Shows the fields that apply to the settings as they are now. */
     void adapt(CaptureSettings settings) {
+    }
+
+    /** Explains the daemon's limits. A field that it lacks is disabled once it is at its default. */
+    final void explain(CaptureSettings settings) {
+        Abilities abilities = Abilities.assumed(settings);
+        for (Note note : notes) {
+            Control field = bindings.get(note.key()).control();
+            boolean isLacking = note.topic().equals(note.key().text()) && abilities.lacks(note.topic());
+            field.setEnabled(!isLacking || settings.isOn(note.key()) || field.isFocusControl());
+            note.hint().show(Hint.sentence(abilities.note(note.topic())), isLacking && settings.isOn(note.key()));
+            showRow(note.hint(), field.getVisible() && !abilities.note(note.topic()).isEmpty());
+        }
+    }
+
+    /** Makes room below the key's field for what the daemon says about a topic. */
+    protected final void note(Key key, String topic) {
+        notes.add(new Note(key, topic, hint()));
+    }
+
+    protected final void note(Key key) {
+        note(key, key.text());
     }
 
     void show(CaptureSettings settings) {
@@ -81,12 +110,13 @@ abstract class OptionPage extends Composite {
         Combo combo = fields.choice(label, style, Arrays.stream(choices).map(Choice::label).toArray(String[]::new));
         return bind(key, combo, values -> {
             String value = values.isEmpty() ? usual : values.get(0);
-            combo.setText(Arrays.stream(choices).filter(choice -> choice.value().equalsIgnoreCase(value))
-                    .map(Choice::label).findFirst().orElse(value));
+            combo.setText(
+                    IntStream.range(0, choices.length).filter(index -> choices[index].value().equalsIgnoreCase(value))
+                            .mapToObj(combo::getItem).findFirst().orElse(value));
         }, () -> {
-            String value = Arrays.stream(choices).filter(choice -> choice.label().equals(combo.getText()))
-                    .map(Choice::value).findFirst()
-                    .orElse(combo.getText().strip().replaceFirst("(?i)(?<=\\d) ?(Hz|MiB)$", ""));
+            int index = combo.indexOf(combo.getText());
+            String value = index >= 0 ? choices[index].value()
+                    : combo.getText().strip().replaceFirst("(?i)(?<=\\d) ?(Hz|MiB)$", "");
             return value.equals(usual) ? List.of() : List.of(value);
         });
     }

@@ -29,7 +29,7 @@ public final class OptionsEditor extends Composite {
         tabs = new CTabFolder(this, SWT.BORDER | SWT.FLAT);
         add(Messages.get("options.page.target"), Icon.TARGET, new TargetPage(tabs, this::changed));
         if (withSubject) {
-            add(Messages.get("options.page.program"), Icon.PROCESS, new ProgramPage(tabs, this::changed));
+            add(Messages.get("options.page.program"), Icon.COMMAND, new ProgramPage(tabs, this::changed));
         }
         add(Messages.get("options.page.sampling"), Icon.OPTIONS, new SamplingPage(tabs, this::changed));
         add(Messages.get("options.page.images"), Icon.CODE, new ImagesPage(tabs, this::changed));
@@ -50,7 +50,6 @@ public final class OptionsEditor extends Composite {
         shown = settings;
         isFilling = true;
         pages.forEach(page -> page.show(settings));
-        isFilling = false;
         adapt();
     }
 
@@ -82,10 +81,13 @@ public final class OptionsEditor extends Composite {
     }
 
     private void adapt() {
+        isFilling = true;
         for (OptionPage page : pages) {
             page.adapt(settings());
+            page.explain(settings());
             page.layout();
         }
+        isFilling = false;
         for (CTabItem tab : tabs.getItems()) {
             boolean isWrong = ((OptionPage) tab.getControl()).problem(settings()) != null;
             tab.setImage((isWrong ? Icon.WARNING : (Icon) tab.getData()).image());

@@ -8,6 +8,7 @@ import org.eclipse.swt.layout.GridData;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Text;
+import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.Target;
@@ -31,14 +32,18 @@ final class ProgramPage extends OptionPage {
                 Messages.get("options.scope.wait"));
         bind(Key.ALL, scope, values -> scope.select(0),
                 () -> scope() == CaptureSettings.Scope.SYSTEM ? List.of("yes") : List.of());
+        note(Key.ALL, "profiles");
         pids = bind(Key.PID, fields.text(Messages.get("options.pids"), "", Messages.get("options.pids.hint")));
+        note(Key.PID);
         process =
                 bind(Key.WAIT, fields.text(Messages.get("options.process"), "", Messages.get("options.process.hint")));
+        note(Key.WAIT);
         command = bind(Key.COMMAND, fields.text(Messages.get("options.command"), "", ""));
         ((GridData) command.getLayoutData()).horizontalSpan = 1;
         Fields.button(this, Messages.get("dialog.browse"), () -> Fields.choosePath(getShell(), false)
                 .ifPresent(
                         file -> command.setText(CaptureSettings.DEFAULT.withCommand(List.of(file)).get(Key.COMMAND))));
+        note(Key.COMMAND);
         folder = bind(Key.CWD, fields.path(Messages.get("options.folder"), "", true));
         folder.setMessage(Messages.get("options.folder.hint"));
         environment = bind(Key.ENV, fields.lines(Messages.get("options.environment"), 70));
@@ -62,13 +67,19 @@ final class ProgramPage extends OptionPage {
         showRow(pids, scope() == CaptureSettings.Scope.PROCESSES);
         showRow(process, scope() == CaptureSettings.Scope.WAIT);
         showRow(command, scope() != CaptureSettings.Scope.WAIT);
-        command.setMessage(isCommand ? Messages.get("options.command.hint") : Messages.get("options.command.optional"));
+        command.setMessage(isCommand && !Abilities.assumed(settings).isGatord() ? Messages.get("options.command.hint")
+                : Messages.get("options.command.optional"));
         boolean hasCommand = isCommand || command.getVisible() && !command.getText().isBlank();
         List.of(folder, environment, user).forEach(field -> showRow(field, hasCommand));
     }
 
     @Override
     String problem(CaptureSettings settings) {
+        Abilities abilities = Abilities.assumed(settings);
+        String topic = List.of("command", "pid", "all", "wait").get(scope().ordinal());
+        if (abilities.lacks(topic)) {
+            return Hint.sentence(abilities.note(topic));
+        }
         if (pids.getVisible() && !settings.get(Key.PID).matches("\\d{1,9}([\\s,]+\\d{1,9})*")) {
             return Messages.get("options.badPids");
         }

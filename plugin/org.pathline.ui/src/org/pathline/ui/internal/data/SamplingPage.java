@@ -3,8 +3,10 @@ package org.pathline.ui.internal.data;
 import java.util.List;
 
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Text;
+import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.ui.internal.FormDialog;
@@ -12,6 +14,7 @@ import org.pathline.ui.internal.Messages;
 
 /** How often samples are taken, what they hold, and when the capture ends. */
 final class SamplingPage extends OptionPage {
+    private final Combo stacks;
     private final Text stackBytes;
     private final Text duration;
 
@@ -23,14 +26,18 @@ final class SamplingPage extends OptionPage {
                 new Choice("normal", Messages.get("options.rate.normal")),
                 new Choice("high", Messages.get("options.rate.high")))
                 .setToolTipText(Messages.get("options.badRate"));
-        choose(Key.CALL_GRAPH, Messages.get("options.stacks"), SWT.READ_ONLY, "dwarf",
+        note(Key.RATE);
+        stacks = choose(Key.CALL_GRAPH, Messages.get("options.stacks"), SWT.READ_ONLY, "dwarf",
                 new Choice("dwarf", Messages.get("options.stacks.dwarf")),
                 new Choice("fp", Messages.get("options.stacks.fp")),
                 new Choice("none", Messages.get("options.stacks.none")));
+        note(Key.CALL_GRAPH, "dwarf");
         stackBytes = bind(Key.STACK_BYTES,
                 fields.text(Messages.get("options.stackBytes"), "", Messages.get("options.stackBytes.hint")));
         bind(Key.NO_KERNEL, fields.check(Messages.get("options.kernel")), false);
+        note(Key.NO_KERNEL);
         bind(Key.OFF_CPU, fields.check(Messages.get("options.offCpu")), true);
+        note(Key.OFF_CPU);
         duration = fields.text(Messages.get("options.duration"), "", Messages.get("options.duration.hint"));
         bind(Key.DURATION, duration, values -> duration.setText(String.join("", values)),
                 () -> List.of(FormDialog.parseTime(duration.getText()).map(FormDialog::formatTime).orElse("")));
@@ -46,7 +53,14 @@ final class SamplingPage extends OptionPage {
 
     @Override
     void adapt(CaptureSettings settings) {
-        showRow(stackBytes, settings.get(Key.CALL_GRAPH).isEmpty());
+        boolean copiesStacks = !Abilities.assumed(settings).lacks("dwarf");
+        String usual = copiesStacks ? Messages.get("options.stacks.dwarf") : Messages.get("options.stacks.gatord");
+        if (!stacks.getItem(0).equals(usual)) {
+            int chosen = stacks.getSelectionIndex();
+            stacks.setItem(0, usual);
+            stacks.select(chosen);
+        }
+        showRow(stackBytes, copiesStacks && !settings.isOn(Key.CALL_GRAPH));
     }
 
     @Override

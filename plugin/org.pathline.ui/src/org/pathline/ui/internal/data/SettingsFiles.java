@@ -1,27 +1,39 @@
 package org.pathline.ui.internal.data;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
+import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Button;
+import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.FileDialog;
+import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
+import org.pathline.core.ChosenEvent;
 import org.pathline.core.PathlineException;
+import org.pathline.core.StreamlineFiles;
+import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.Fields;
+import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
 
-/** Reads and writes settings in the background, for a dialog. */
+/** Reads and writes settings in the background, for a dialog: as Pathline keeps them, and as Streamline does. */
 final class SettingsFiles {
-    /** Which of the settings the dialog is about. */
-    enum Part {
-        OPTIONS, COUNTERS
-    }
+    private static final int MOST_NAMED = 8;
 
     /** Work on a file, which gives what to do next on the user interface's thread. */
     private interface Work {
@@ -29,41 +41,113 @@ final class SettingsFiles {
     }
 
     private final Control owner;
-    private final Part part;
+    private final StreamlineFiles.Kind kind;
+    private final Supplier<CaptureSettings> edited;
 
-    SettingsFiles(Control owner, Part part) {
+    /** With the kind CONFIGURATION, only the counters are read and written. */
+    SettingsFiles(Control owner, StreamlineFiles.Kind kind, Supplier<CaptureSettings> edited) {
         this.owner = owner;
-        this.part = part;
+        this.kind = kind;
+        this.edited = edited;
     }
 
-    void chooseAndImport(CaptureSettings present, Consumer<CaptureSettings> onRead) {
-        FileDialog dialog = new FileDialog(owner.getShell(), SWT.OPEN);
-        dialog.setText(Messages.get("configuration.import.title"));
-        Optional.ofNullable(dialog.open()).ifPresent(file -> read(Path.of(file), present, onRead));
+    private boolean isForCounters() {
+        return kind == StreamlineFiles.Kind.CONFIGURATION;
     }
 
-    void chooseAndExport(CaptureSettings settings, String name) {
+    /** Of a configuration.xml, which often names the counters of every core there is, only the offered are taken. */
+    void addImportButton(Composite parent, Predicate<ChosenEvent> isOffered, Consumer<CaptureSettings> onRead) {
+        Fields.button(parent, Messages.get("configuration.import"), () -> {
+            FileDialog dialog = new FileDialog(owner.getShell(), SWT.OPEN);
+            dialog.setText(Messages.get("configuration.import.title"));
+            String file = dialog.open();
+            if (file != null && file.toLowerCase(Locale.ROOT).endsWith(".xml")) {
+                readStreamline(Path.of(file), isOffered, onRead);
+            } else if (file != null) {
+                read(Path.of(file), onRead);
+            }
+        }).setToolTipText(isForCounters() ? Messages.get("configuration.import.counters")
+                : Messages.get("configuration.import.options"));
+    }
+
+    Button addExportButton(Composite parent, Supplier<String> name) {
+        String xml = kind.name().toLowerCase(Locale.ROOT) + ".xml";
+        return Fields.menuButton(parent, Messages.get("configuration.export"), menu -> {
+            menu.add(Actions.push(Messages.get("configuration.export.own"), null,
+                    () -> chooseNew(name.get() + CaptureSettings.FILE_SUFFIX)
+                            .ifPresent(file -> write(file, () -> {}))));
+            menu.add(Actions.push(Messages.get("configuration.export.streamline", xml), null,
+                    () -> chooseNew(xml).ifPresent(this::writeStreamline)));
+        });
+    }
+
+    private Optional<Path> chooseNew(String name) {
         FileDialog dialog = new FileDialog(owner.getShell(), SWT.SAVE);
         dialog.setText(Messages.get("configuration.export.title"));
         dialog.setOverwrite(true);
-        dialog.setFileName(
-                (name.isEmpty() ? part.name().toLowerCase(Locale.ROOT) : name) + CaptureSettings.FILE_SUFFIX);
-        Optional.ofNullable(dialog.open()).ifPresent(file -> write(settings, Path.of(file), () -> {}));
+        dialog.setFileName(name);
+        return Optional.ofNullable(dialog.open()).map(Path::of);
     }
 
-    void read(Path file, CaptureSettings present, Consumer<CaptureSettings> onRead) {
+    void read(Path file, Consumer<CaptureSettings> onRead) {
         start(Messages.get("configuration.unread"), () -> {
             CaptureSettings loaded = CaptureSettings.load(file);
-            return () -> onRead.accept(part == Part.OPTIONS ? loaded : present.with(Key.EVENT, loaded.all(Key.EVENT)));
+            return () -> onRead.accept(isForCounters() ? edited.get().with(Key.EVENT, loaded.all(Key.EVENT)) : loaded);
         });
     }
 
-    void write(CaptureSettings settings, Path file, Runnable onWritten) {
+    void write(Path file, Runnable onWritten) {
+        CaptureSettings settings =
+                isForCounters() ? CaptureSettings.DEFAULT.with(edited.get(), List.of(Key.EVENT)) : edited.get();
         start(Messages.get("configuration.unwritten"), () -> {
-            (part == Part.OPTIONS ? settings : CaptureSettings.DEFAULT.with(Key.EVENT, settings.all(Key.EVENT)))
-                    .save(file);
+            settings.save(file);
             return onWritten;
         });
+    }
+
+    private void readStreamline(Path file, Predicate<ChosenEvent> isOffered, Consumer<CaptureSettings> onRead) {
+        CaptureSettings present = edited.get();
+        start(Messages.get("configuration.unread"), () -> {
+            StreamlineFiles.Imported imported =
+                    StreamlineFiles.read(file, present, Abilities.assumed(present).isGatord());
+            if (imported.kind() != kind) {
+                throw new PathlineException(PathlineException.Code.FORMAT,
+                        Messages.get("configuration.otherKind", file, imported.kind().name().toLowerCase(Locale.ROOT)),
+                        Messages.get("configuration.otherKind.remedy",
+                                isForCounters() ? Messages.get("options.title") : Messages.get("counters.title")));
+            }
+            return () -> {
+                Map<Boolean, List<String>> events = imported.settings().all(Key.EVENT).stream()
+                        .collect(Collectors.partitioningBy(event -> isOffered.test(ChosenEvent.of(event))));
+                onRead.accept(imported.settings().with(Key.EVENT, events.get(true)));
+                List<String> notes = new ArrayList<>(imported.notes());
+                if (!events.get(false).isEmpty()) {
+                    notes.add(Messages.get("configuration.lacking", abridge(events.get(false), ", ")));
+                }
+                tell(Messages.get("configuration.imported"), notes);
+            };
+        });
+    }
+
+    private void writeStreamline(Path file) {
+        CaptureSettings settings = edited.get();
+        start(Messages.get("configuration.unwritten"), () -> {
+            List<String> notes = StreamlineFiles.write(settings, kind, file);
+            return () -> tell(Messages.get("configuration.exported"), notes);
+        });
+    }
+
+    private static String abridge(List<String> texts, String between) {
+        return texts.stream().limit(MOST_NAMED).map(Formats::printable).collect(Collectors.joining(between))
+                + (texts.size() > MOST_NAMED ? between + Messages.get("configuration.more", texts.size() - MOST_NAMED)
+                        : "");
+    }
+
+    private void tell(String title, List<String> notes) {
+        if (!notes.isEmpty()) {
+            MessageDialog.openInformation(owner.getShell(), title,
+                    Formats.withoutMnemonics(abridge(notes.stream().map(Hint::sentence).toList(), "\n\n")));
+        }
     }
 
     private void start(String failureTitle, Work work) {

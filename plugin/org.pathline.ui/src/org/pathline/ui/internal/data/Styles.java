@@ -1,8 +1,12 @@
 package org.pathline.ui.internal.data;
 
 import java.util.function.Consumer;
+import java.util.function.Function;
 
+import org.eclipse.jface.viewers.IBaseLabelProvider;
+import org.eclipse.jface.viewers.StyledCellLabelProvider;
 import org.eclipse.jface.viewers.StyledString;
+import org.eclipse.jface.viewers.ViewerCell;
 import org.eclipse.swt.graphics.TextStyle;
 import org.pathline.ui.internal.Palette;
 
@@ -14,6 +18,17 @@ final class Styles {
     static final StyledString.Styler BOLD = of(style -> style.font = Palette.bold());
 
     private Styles() {
+    }
+
+    static <T> IBaseLabelProvider labels(Class<T> type, Function<T, StyledString> labeller) {
+        return new StyledCellLabelProvider() {
+            @Override
+            public void update(ViewerCell cell) {
+                StyledString label = labeller.apply(type.cast(cell.getElement()));
+                cell.setText(label.getString());
+                cell.setStyleRanges(label.getStyleRanges());
+            }
+        };
     }
 
     private static StyledString.Styler of(Consumer<TextStyle> change) {

@@ -2,12 +2,14 @@ package org.pathline.ui.internal.data;
 
 import java.io.File;
 import java.util.List;
+import java.util.Optional;
 
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Text;
+import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.Target;
@@ -17,6 +19,7 @@ import org.pathline.ui.internal.Messages;
 /** How to reach the target, and a test of what it can record. */
 final class TargetPage extends OptionPage {
     private final Inquiry inquiry = new Inquiry(this);
+    private final Runnable onChange;
     private final AddressField address;
     private final Button test;
     private final Hint route;
@@ -29,11 +32,13 @@ final class TargetPage extends OptionPage {
 
     TargetPage(Composite parent, Runnable onChange) {
         super(parent, onChange);
+        this.onChange = onChange;
         fields.label(Messages.get("target.address"));
         address = new AddressField(this, onChange);
         bind(Key.TARGET, address.combo(), values -> address.show(String.join("", values)),
                 () -> List.of(address.text()));
         Composite buttons = Fields.group(this, 2);
+        Fields.button(buttons, Messages.get("browse.button"), address::browse);
         test = Fields.button(buttons, Messages.get("target.test"), this::test);
         GridDataFactory.fillDefaults().grab(true, false).hint(90, SWT.DEFAULT).applyTo(test);
         route = hint();
@@ -50,12 +55,15 @@ final class TargetPage extends OptionPage {
     void adapt(CaptureSettings settings) {
         Target.Route kind = settings.route();
         boolean startsAgent = kind == Target.Route.LOCAL || kind == Target.Route.SSH;
-        route.show(switch (kind) {
-            case LOCAL -> Messages.get("target.route.local");
-            case SSH -> Messages.get("target.route.ssh");
-            case ADB -> Messages.get("target.route.adb");
-            case TCP -> Messages.get("target.route.tcp");
-        });
+        Optional<Abilities> daemon = Abilities.lastSeen(settings).filter(any -> !startsAgent);
+        route.show(daemon.isPresent()
+                ? daemon.get().isGatord() ? Messages.get("target.route.gatord") : Messages.get("target.route.agent")
+                : switch (kind) {
+                    case LOCAL -> Messages.get("target.route.local");
+                    case SSH -> Messages.get("target.route.ssh");
+                    case ADB -> Messages.get("target.route.adb");
+                    case TCP -> Messages.get("target.route.tcp");
+                });
         showRow(sshOptions, kind == Target.Route.SSH);
         showRow(agent, kind == Target.Route.SSH);
         showRow(counterFile, startsAgent);
@@ -80,11 +88,15 @@ final class TargetPage extends OptionPage {
         }
         test.setText(Messages.get("target.test.cancel"));
         findings.say(Messages.get("target.connecting", AddressField.nameOf(connection)));
-        inquiry.ask(connection, (request, cancellation) -> Target.ask(Target.Question.CHECK, request, cancellation),
+        inquiry.ask(connection, (request, cancellation) -> {
+            Abilities.ask(request, cancellation);
+            return Target.ask(Target.Question.CHECK, request, cancellation);
+        },
                 table -> {
                     stopTest();
                     findings.show(table);
                     NextCapture.remember(Key.TARGET, connection.get(Key.TARGET));
+                    onChange.run();
                 }, failure -> {
                     stopTest();
                     if (!failure.isCancellation()) {

@@ -104,7 +104,7 @@ public abstract class TaskJob extends Job {
     }
 
     /** Ends a capture and keeps it. An analysis is cancelled. */
-    public final void stop() {
+    public void stop() {
         isStopWanted = true;
     }
 
