@@ -120,17 +120,21 @@ const char *pl_fields_text(const struct pl_fields *fields, const char *name)
     return text;
 }
 
-const char **pl_fields_texts(const struct pl_fields *fields, const char *name, uint32_t *count)
+const char **pl_jni_texts(JNIEnv *env, jobjectArray array, struct pl_arena *arena, uint32_t *count)
 {
-    JNIEnv *env = fields->env;
-    jobjectArray array = pl_fields_object(fields, name, "[" PL_JAVA_STRING).object;
-    const char **texts = allocate_for(env, array, sizeof *texts, fields->arena, count);
+    const char **texts = allocate_for(env, array, sizeof *texts, arena, count);
     for (uint32_t index = 0; index < *count && !is_failing(env); index++) {
         jstring string = (*env)->GetObjectArrayElement(env, array, (jsize)index);
-        texts[index] = pl_jni_text(env, string, fields->arena);
+        texts[index] = pl_jni_text(env, string, arena);
         (*env)->DeleteLocalRef(env, string);
     }
     return texts;
+}
+
+const char **pl_fields_texts(const struct pl_fields *fields, const char *name, uint32_t *count)
+{
+    jobjectArray array = pl_fields_object(fields, name, "[" PL_JAVA_STRING).object;
+    return pl_jni_texts(fields->env, array, fields->arena, count);
 }
 
 const uint32_t *pl_fields_ints(const struct pl_fields *fields, const char *name, uint32_t *count)

@@ -37,6 +37,7 @@ const uint64_t *pl_fields_longs(const struct pl_fields *fields, const char *name
 struct pl_fields pl_fields_object(const struct pl_fields *fields, const char *name,
                                   const char *type);
 
+const char **pl_jni_texts(JNIEnv *env, jobjectArray array, struct pl_arena *arena, uint32_t *count);
 /* Null for a null string, or with an exception pending. */
 const char *pl_jni_text(JNIEnv *env, jstring string, struct pl_arena *arena);
 

@@ -16,12 +16,14 @@ export GSETTINGS_BACKEND=memory XDG_DATA_HOME=$scratch/data
 export PATHLINE_JAVA_OPTIONS="-Xcheck:jni -XX:TieredStopAtLevel=1 -Xmx1g ${PATHLINE_JAVA_OPTIONS:-}"
 unset DEBUGINFOD_URLS
 cp -r "$build/workbench-tests/configuration" "$scratch"
+echo only-for-tests >"$scratch/master-password"
 output=${result%.xml}.log
 read -ra more <<<"${WORKBENCH_ARGUMENTS:-}"
 status=0
 cd "$scratch"
 timeout --kill-after 10 900 "$build/workbench/pathline-workbench" -data workspace \
     -configuration "$scratch/configuration" -application org.pathline.tests.runner \
+    -eclipse.keyring "$scratch/keyring" -eclipse.password "$scratch/master-password" \
     -root "$root" -build "$build" -result "$result" -tests "$*" "${more[@]}" 2>&1 |
     tee "$output" | sed -un 's/^test: //p' || status=1
 

@@ -106,6 +106,12 @@ public final class Native {
     public native long askTarget(CaptureRequest request, int question, String program, long cancel)
             throws PathlineException;
 
+    public native long discoverTargets(String[] addresses, boolean withAdb, long cancel) throws PathlineException;
+
+    public native long importSettings(String path, boolean isForGatord) throws PathlineException;
+
+    public native long exportSettings(CaptureRequest request, int kind, String path) throws PathlineException;
+
     public native long listSnippets() throws PathlineException;
 
     public native long loadConfiguration(String path) throws PathlineException;
