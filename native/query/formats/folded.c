@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/interner.h"
-#include "query/formats/sink.h"
+#include "query/formats/exports.h"
 #include "query/tree.h"
 
 struct named_node {
@@ -92,24 +92,17 @@ static struct pl_error *write_line(struct folder *folder, uint32_t leaf, struct 
     return pl_sink_drain(sink);
 }
 
-struct pl_error *pl_export(struct pl_report *report, const struct pl_query *query,
-                           enum pl_export_format format, int fd, struct pl_cancel *cancel)
+struct pl_error *pl_write_folded(struct pl_request *request, struct pl_sink *sink)
 {
-    if (format != PL_EXPORT_FOLDED)
-        return pl_error_create(PL_ERROR_UNSUPPORTED,
-                               "Pathline " PL_VERSION " has no export format %d", (int)format);
-    PL_AUTO_REQUEST struct pl_request request;
-    PL_TRY(pl_request_init(&request, report, query, cancel));
-    request.keeps_nameless_runs = true;
+    request->keeps_nameless_runs = true;
     const struct pl_tree *tree;
-    PL_TRY(pl_tree_get(&request, pl_request_has(&request, PL_QUERY_MERGE_THREADS), &tree));
-    PL_CLEANUP(folder_deinit) struct folder folder = {.request = &request};
+    PL_TRY(pl_tree_get(request, pl_request_has(request, PL_QUERY_MERGE_THREADS), &tree));
+    PL_CLEANUP(folder_deinit) struct folder folder = {.request = request};
     PL_TRY(merge_by_name(&folder, tree));
-    PL_AUTO_SINK struct pl_sink sink = {.fd = fd, .name = "the export"};
     for (uint32_t id = 0; id < folder.nodes.count; id++) {
-        PL_TRY(pl_request_poll(&request, id));
+        PL_TRY(pl_request_poll(request, id));
         if (folder.nodes.items[id].samples)
-            PL_TRY(write_line(&folder, id, &sink));
+            PL_TRY(write_line(&folder, id, sink));
     }
-    return pl_sink_flush(&sink);
+    return NULL;
 }

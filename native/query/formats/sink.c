@@ -10,7 +10,6 @@ enum {
     WRITE_SIZE = 64 << 10,
     ASCII_END = 0x80,
     DELETE = 0x7f,
-    CONTROLS_END = 0xa0,
 };
 
 void pl_sink_deinit(struct pl_sink *sink)
@@ -44,13 +43,25 @@ static void put_byte_code(struct pl_buffer *output, unsigned char byte, pl_escap
     pl_buffer_print(output, "x%02x", byte);
 }
 
+/* Besides the C1 controls: what breaks lines or turns the text around, and what XML forbids. */
+static bool is_harmless(uint32_t character)
+{
+    static const uint32_t ranges[][2] = {
+        {0x80, 0x9f}, {0x2028, 0x202e}, {0x2066, 0x2069}, {0xfffe, 0xffff}};
+    for (size_t index = 0; index < PL_COUNT_OF(ranges); index++) {
+        if (character >= ranges[index][0] && character <= ranges[index][1])
+            return false;
+    }
+    return true;
+}
+
 void pl_put_escaped(struct pl_buffer *output, const char *text, pl_escape_rule *rule)
 {
     while (*text) {
         unsigned char byte = (unsigned char)*text;
         uint32_t character = 0;
         size_t length = byte < ASCII_END ? 0 : pl_utf8_decode(text, &character);
-        if (length && character >= CONTROLS_END) {
+        if (length && is_harmless(character)) {
             pl_buffer_put(output, text, length);
             text += length;
             continue;
