@@ -37,6 +37,11 @@ static struct pl_error *refuse_option(int code, const char *word)
     return pl_error_create(PL_ERROR_ARGUMENT, "unknown option %s", word);
 }
 
+static bool takes_many(const struct pl_option *option)
+{
+    return option->value && pl_ends_with(option->value, "...") && !strchr(option->value, ',');
+}
+
 struct pl_error *pl_arguments_parse(const struct pl_command *command, int count, char **words,
                                     struct pl_arguments *arguments)
 {
@@ -66,6 +71,8 @@ struct pl_error *pl_arguments_parse(const struct pl_command *command, int count,
         if (index == option_count)
             return refuse_option(code, words[optind - 1]);
         PL_TRY_ALLOC(pl_vector_push(&arguments->options.items[index].values, optarg ? optarg : ""));
+        while (takes_many(options[index]) && optind < count && *words[optind] != '-')
+            PL_TRY_ALLOC(pl_vector_push(&arguments->options.items[index].values, words[optind++]));
     }
     arguments->operands = (const char *const *)words + optind;
     arguments->operand_count = (uint32_t)(count - optind);

@@ -17,6 +17,7 @@ struct pl_arguments {
     PL_VECTOR(struct pl_given_option) options;
     const char *const *operands;
     uint32_t operand_count;
+    enum pl_exit_status *status; /* for a command that succeeds; PL_EXIT_DONE unless it sets this */
 };
 
 /* `words[0]` is the command's name. Every command also takes --help. */

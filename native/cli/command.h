@@ -9,12 +9,14 @@ enum pl_exit_status {
     PL_EXIT_DONE = 0,
     PL_EXIT_FAILED = 1,
     PL_EXIT_USAGE = 2,
+    PL_EXIT_REGRESSION = 3,
 };
 
 struct pl_option {
-    const char *name;  /* without its dashes; null ends a list */
-    char letter;       /* its short form, or 0 */
-    const char *value; /* what help calls its value, or null if it takes none */
+    const char *name; /* without its dashes; null ends a list */
+    char letter;      /* its short form, or 0 */
+    /* What help calls its value, or null if it takes none. "NAME..." takes the next words too. */
+    const char *value;
     const char *help;
 };
 

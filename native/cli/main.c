@@ -40,10 +40,12 @@ static void print_help(FILE *stream)
           stream);
 }
 
-static struct pl_error *run(const struct pl_command *command, int count, char **words)
+static struct pl_error *run(const struct pl_command *command, int count, char **words,
+                            enum pl_exit_status *status)
 {
     PL_AUTO_FREE char *program = pl_own_executable();
     PL_CLEANUP(pl_arguments_deinit) struct pl_arguments arguments = {.program = program};
+    arguments.status = status;
     PL_AUTO_CONFIGURATION struct pl_configuration *configuration = NULL;
     PL_TRY(pl_arguments_parse(command, count, words, &arguments));
     PL_TRY(pl_arguments_configure(command, &arguments, &configuration));
@@ -92,8 +94,9 @@ int main(int count, char **words)
         return PL_EXIT_DONE;
     }
     const struct pl_command *command = find_command(name);
+    enum pl_exit_status status = PL_EXIT_DONE;
     struct pl_error *error =
-        command ? run(command, count - 1, words + 1)
+        command ? run(command, count - 1, words + 1, &status)
                 : pl_error_create(PL_ERROR_ARGUMENT, "unknown command \"%s\"", name);
-    return error ? report_failure(error, command) : PL_EXIT_DONE;
+    return error ? report_failure(error, command) : (int)status;
 }

@@ -153,6 +153,13 @@ static void format_cell(struct printer *printer, uint32_t row, uint32_t column)
     pl_put_cell(&printer->cell, table, row, column);
 }
 
+static void format_heading(struct printer *printer, uint32_t column)
+{
+    const char *name = pl_table_column_name(printer->table, column);
+    const char *separator = printer->layout->drops_prefix ? strchr(name, '_') : NULL;
+    pl_put_heading(&printer->cell, separator ? separator + 1 : name);
+}
+
 /* Row PL_NO_ID is the headings. The text is valid until the next call. */
 static const char *format_field(struct printer *printer, const struct field *field, uint32_t row)
 {
@@ -164,7 +171,7 @@ static const char *format_field(struct printer *printer, const struct field *fie
     if (row == PL_NO_ID && field->kind == FIELD_BAR)
         return "";
     if (row == PL_NO_ID)
-        pl_put_heading(&printer->cell, pl_table_column_name(printer->table, field->column));
+        format_heading(printer, field->column);
     else if (field->kind == FIELD_BAR)
         pl_put_bar(&printer->cell, pl_table_real(printer->table, row, field->column));
     else if (field->kind == FIELD_LOCATION)

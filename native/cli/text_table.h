@@ -15,6 +15,7 @@ struct pl_layout {
     const char *section; /* a column whose text stands above each run of rows that share it */
     bool is_tree;        /* `function` is indented by `depth` */
     bool hides_zeros;
+    bool drops_prefix; /* "self_before" is headed "Before" */
 };
 
 /* Writes the first `rows` rows, and says how many more there are. */

@@ -58,6 +58,7 @@ static const struct pl_listed_view VIEWS[] = {
      {"self_percent self total line function", .bar = "self_percent", .section = "file"}},
     {"truncations", PL_VIEW_TRUNCATIONS, 0,
      {"samples_percent samples reason image", .notes = "text remedy"}},
+    {"findings", PL_VIEW_FINDINGS, 0, {0}},
     {"warnings", PL_VIEW_WARNINGS, 0, {"kind percent", .notes = "text remedy"}},
     {"info", PL_VIEW_INFO, 0,
      {"", .notes = "input command host kernel arch cores duration stopped is_incomplete"}},

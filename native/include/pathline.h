@@ -14,6 +14,7 @@
 #include "pathline/analysis.h"
 #include "pathline/capture.h"
 #include "pathline/common.h"
+#include "pathline/compare.h"
 #include "pathline/configuration.h"
 #include "pathline/query.h"
 #include "pathline/streamline.h"

@@ -8,6 +8,7 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_LINES] = pl_view_lines,
     [PL_VIEW_IMAGES] = pl_view_images,
     [PL_VIEW_WARNINGS] = pl_view_warnings,
+    [PL_VIEW_FINDINGS] = pl_view_findings,
     [PL_VIEW_FILE_LINES] = pl_view_file_lines,
     [PL_VIEW_INFO] = pl_view_info,
     [PL_VIEW_THREADS] = pl_view_threads,

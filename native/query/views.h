@@ -9,6 +9,7 @@ typedef struct pl_error *pl_view_function(struct pl_request *request, struct pl_
 pl_view_function pl_view_info;
 pl_view_function pl_view_summary;
 pl_view_function pl_view_warnings;
+pl_view_function pl_view_findings;
 pl_view_function pl_view_images;
 pl_view_function pl_view_truncations;
 pl_view_function pl_view_stops;

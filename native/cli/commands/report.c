@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/findings.h"
 #include "cli/input.h"
 #include "cli/operation_layouts.h"
 #include "cli/output.h"
@@ -20,7 +21,8 @@ static const double TERMINAL_MIN_PERCENT = 0.5;
 
 static const struct pl_option OPTIONS[] = {
     {"view", 0, "VIEW",
-     "functions (default), summary, call-paths, lines, source, instructions, callers, callees, "
+     "functions (default), findings, summary, call-paths, lines, source, instructions, callers, "
+     "callees, "
      "call-graph, flame-graph, stack, thread-stacks, threads, images, warnings, series, "
      "timeline, log, spans, thread-times, memory and more"},
     {"function", 0, "NAME", "the function that the view is about; part of its name will do"},
@@ -310,6 +312,18 @@ static struct pl_error *warn_of_newer_source(struct run *run, const struct pl_ta
     return NULL;
 }
 
+/* Findings head the report that a person gets without asking for a view. */
+static struct pl_error *print_table(const struct run *run, const struct pl_table *table,
+                                    const struct pl_layout *layout)
+{
+    bool is_text = run->output.format == PL_OUTPUT_TABLE;
+    if (is_text && run->view->view == PL_VIEW_FINDINGS && !layout->columns)
+        return pl_print_findings(table);
+    if (is_text && !pl_option_given(run->arguments, "view") && pl_is_terminal(fileno(stdout)))
+        PL_TRY(pl_print_headlines(run->report, &run->query));
+    return pl_output_table(&run->output, run->view_name, table, layout);
+}
+
 static struct pl_error *run_report(const struct pl_arguments *arguments)
 {
     PL_CLEANUP(run_deinit) struct run run = {.arguments = arguments};
@@ -322,7 +336,7 @@ static struct pl_error *run_report(const struct pl_arguments *arguments)
         PL_TRY(sort_table(table, pl_option_text(arguments, "sort")));
     struct pl_layout layout = pl_layout_with_operations(run.view, table);
     PL_TRY(choose_columns(&run, table, &layout));
-    PL_TRY(pl_output_table(&run.output, run.view_name, table, &layout));
+    PL_TRY(print_table(&run, table, &layout));
     PL_TRY(print_notes(&run));
     if (run.view->view == PL_VIEW_SOURCE)
         PL_TRY(warn_of_newer_source(&run, table));

@@ -74,6 +74,7 @@ enum pl_view {
     PL_VIEW_PICTURE = 38,         /* the file of image annotation number `node` */
     PL_VIEW_MEMORY = 39,          /* the data cache lines that Arm SPE saw most */
     PL_VIEW_MEMORY_ACCESSES = 40, /* who touched the line `node`, or each line */
+    PL_VIEW_FINDINGS = 41,        /* what stands out, with the evidence */
 };
 
 enum pl_query_flag {
@@ -178,9 +179,14 @@ PL_API struct pl_error *pl_table_save_csv(const struct pl_table *table, const ch
 
 enum pl_export_format {
     PL_EXPORT_FOLDED = 0,
+    PL_EXPORT_PPROF = 1,
+    PL_EXPORT_PERFETTO = 2,
+    PL_EXPORT_HTML = 3,
+    PL_EXPORT_SVG = 4, /* of the query's view: the flame graph, the call graph or the timeline */
 };
 
-/* Writes the query's selection to the descriptor `fd`. Of the rest, only the flags matter. */
+/* Writes the query's selection to the descriptor `fd`. Of the rest, a picture reads what its view
+ * reads, and the other formats only the flags. */
 PL_API struct pl_error *pl_export(struct pl_report *report, const struct pl_query *query,
                                   enum pl_export_format format, int fd, struct pl_cancel *cancel);
 
