@@ -79,8 +79,12 @@ struct pl_error *pl_annotations_entry(struct pl_annotations *annotations,
     struct pl_thread *thread;
     PL_TRY(pl_tracker_thread(annotations->tracker, event, &thread));
     uint64_t time_ns = PL_MAX(event->time_ns, annotations->analysis->model.info.start_ns);
-    *entry = (struct pl_entry){time_ns, time_ns, PL_NONE, thread->id,
-                               .color = event->annotation.color, .text = event->annotation.text};
+    *entry = (struct pl_entry){time_ns,
+                               time_ns,
+                               PL_NONE,
+                               thread->id,
+                               .color = event->annotation.color,
+                               .text = event->annotation.text};
     return NULL;
 }
 

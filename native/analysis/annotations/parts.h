@@ -48,7 +48,7 @@ struct pl_given_name {
 struct pl_program_counter {
     struct pl_subject subject;
     struct pl_annotation_event definition; /* `name` is null until there is one */
-    bool is_defined; /* by its own process */
+    bool is_defined;                       /* by its own process */
     uint32_t index;                        /* among the report's; PL_NONE before its first value */
     uint64_t last_ns;
 };

@@ -37,7 +37,7 @@ static struct pl_given_name *find_name(const struct pl_annotations *annotations,
                                        struct pl_subject subject)
 {
     uint32_t index = pl_map_get(&annotations->names_by_key, pl_subject_key(subject, ""));
-    return index == PL_NONE ? NULL : &annotations->names.items[index];
+    return index < annotations->names.count ? &annotations->names.items[index] : NULL;
 }
 
 struct pl_error *pl_annotations_name(struct pl_annotations *annotations, struct pl_subject subject,
@@ -101,14 +101,14 @@ struct pl_error *pl_annotations_track(struct pl_annotations *annotations, struct
         PL_TRY_ALLOC(name_by_numbers(&model->arena, subject, &added));
     if (!added.name)
         return NULL;
-    struct pl_track_state state = {
-        subject, *name,
-        .previous_of_thread = pl_map_get(&annotations->last_tracks_by_tid, subject.tid)};
+    struct pl_track_state state = {subject, *name,
+                                   .previous_of_thread =
+                                       pl_map_get(&annotations->last_tracks_by_tid, subject.tid)};
     uint32_t index = (uint32_t)model->tracks.count;
-    PL_TRY_ALLOC(pl_vector_push(&annotations->tracks, state) &&
-                 pl_vector_push(&model->tracks, added) &&
-                 pl_map_put(&annotations->tracks_by_key, key, index) &&
-                 (!subject.tid || pl_map_put(&annotations->last_tracks_by_tid, subject.tid, index)));
+    PL_TRY_ALLOC(
+        pl_vector_push(&annotations->tracks, state) && pl_vector_push(&model->tracks, added) &&
+        pl_map_put(&annotations->tracks_by_key, key, index) &&
+        (!subject.tid || pl_map_put(&annotations->last_tracks_by_tid, subject.tid, index)));
     *track = index;
     return NULL;
 }
@@ -119,7 +119,8 @@ struct pl_error *pl_annotations_job_track(struct pl_annotations *annotations,
     size_t known = annotations->tracks.count;
     PL_TRY(pl_annotations_track(annotations, subject, "", entry->thread, &entry->track));
     for (const struct pl_given_name *name; annotations->tracks.count > known &&
-         (name = find_name(annotations, subject)) && name->parent != PL_NONE;) {
+                                           (name = find_name(annotations, subject)) &&
+                                           name->parent != PL_NONE;) {
         uint32_t parent;
         known = annotations->tracks.count;
         subject.id = name->parent;

@@ -1,4 +1,6 @@
 /* The views `spans` and `ranges`: what a selection of spans can choose from, and what it chose. */
+#include <math.h>
+
 #include "base/interner.h"
 #include "query/annotations/filter.h"
 #include "query/annotations/pattern.h"
@@ -14,6 +16,8 @@ struct family {
     const char *only_text; /* null once there are several */
     uint64_t count;
     uint64_t total_ns;
+    uint64_t whole_count; /* these three leave out the unfinished */
+    uint64_t whole_ns;
     uint64_t shortest_ns;
     uint64_t longest_ns;
     uint64_t longest_start_ns;
@@ -75,6 +79,10 @@ static struct pl_error *take_entry(void *context, const struct pl_entry *entry)
         family->longest_start_ns = entry->start_ns;
     }
     family->total_ns += duration_ns;
+    if (entry->is_unfinished)
+        return NULL;
+    family->whole_count++;
+    family->whole_ns += duration_ns;
     family->shortest_ns = PL_MIN(family->shortest_ns, duration_ns);
     return NULL;
 }
@@ -110,8 +118,10 @@ struct pl_error *pl_view_spans(struct pl_request *request, struct pl_table **res
                                                    : family->pattern);
         pl_table_put_unsigned(table, family->count);
         pl_table_put_seconds(table, family->total_ns);
-        pl_table_put_seconds(table, family->total_ns / family->count);
-        pl_table_put_seconds(table, family->shortest_ns);
+        double seconds_per_ns = family->whole_count ? 1.0 / PL_NS_PER_SECOND : NAN;
+        pl_table_put_real(table, seconds_per_ns * (double)family->whole_ns /
+                                     (double)PL_MAX(family->whole_count, 1));
+        pl_table_put_real(table, seconds_per_ns * (double)family->shortest_ns);
         pl_table_put_seconds(table, family->longest_ns);
         pl_table_put_seconds(table, family->longest_start_ns);
     }
