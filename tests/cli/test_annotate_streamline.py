@@ -128,7 +128,8 @@ def test_filters(everything, terms, expected):
 
 def test_text_stays_text(everything):
     words = ("report", everything, "--view", "log", "--filter", "script", "--format")
-    assert json.loads(pathline(*words, "json").stdout)["rows"][0]["text"].startswith(HOSTILE)
+    [row] = json.loads(pathline(*words, "json").stdout)["rows"]
+    assert row["text"] == HOSTILE.replace("\u202e", r"\xe2\x80\xae") + r"\xff"
     assert "\"'=cmd" in pathline(*words, "csv").stdout
     table = pathline(*words, "table").stdout
     assert len(table.splitlines()) == 2

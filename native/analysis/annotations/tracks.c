@@ -33,8 +33,8 @@ struct pl_error *pl_annotations_keep_name(struct pl_annotations *annotations, co
     return pl_annotations_keep(annotations, name, length, copy);
 }
 
-static struct pl_given_name *find_name(const struct pl_annotations *annotations,
-                                       struct pl_subject subject)
+static const struct pl_given_name *find_name(const struct pl_annotations *annotations,
+                                             struct pl_subject subject)
 {
     uint32_t index = pl_map_get(&annotations->names_by_key, pl_subject_key(subject, ""));
     return index < annotations->names.count ? &annotations->names.items[index] : NULL;
@@ -43,21 +43,22 @@ static struct pl_given_name *find_name(const struct pl_annotations *annotations,
 struct pl_error *pl_annotations_name(struct pl_annotations *annotations, struct pl_subject subject,
                                      struct pl_given_name name)
 {
-    struct pl_given_name *known = find_name(annotations, subject);
-    if (!known && annotations->names.count >= MOST_NAMES) {
+    uint64_t key = pl_subject_key(subject, "");
+    uint32_t index = pl_map_get(&annotations->names_by_key, key);
+    if (index == PL_NONE && annotations->names.count >= MOST_NAMES) {
         annotations->left_out++;
         return NULL;
     }
-    if (known && pl_equals(known->text, name.text))
-        name.text = known->text;
+    if (index != PL_NONE && pl_equals(annotations->names.items[index].text, name.text))
+        name.text = annotations->names.items[index].text;
     else
         PL_TRY(pl_annotations_keep_name(annotations, name.text, &name.text));
-    if (name.text && known)
-        *known = name;
+    if (name.text && index != PL_NONE)
+        annotations->names.items[index] = name;
     else if (name.text)
-        PL_TRY_ALLOC(pl_map_put(&annotations->names_by_key, pl_subject_key(subject, ""),
-                                (uint32_t)annotations->names.count) &&
-                     pl_vector_push(&annotations->names, name));
+        PL_TRY_ALLOC(
+            pl_vector_push(&annotations->names, name) &&
+            pl_map_put(&annotations->names_by_key, key, (uint32_t)annotations->names.count - 1));
     return NULL;
 }
 
