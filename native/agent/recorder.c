@@ -7,6 +7,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "agent/annotations/server.h"
 #include "agent/attach.h"
 #include "agent/command.h"
 #include "agent/counters/counting.h"
@@ -30,6 +31,7 @@ enum {
 
 enum {
     POLL_SIGNALS = PL_LINK_POLL_COUNT,
+    POLL_ANNOTATIONS,
     POLL_OUTPUT,
     POLL_RINGS = POLL_OUTPUT + PL_COMMAND_STREAMS,
 };
@@ -47,6 +49,7 @@ struct recorder {
     struct pl_kernel kernel;
     struct pl_drain drain;
     struct pl_polling *polling;
+    struct pl_annotation_server *annotations;
     struct pl_ids pids; /* the capture ends when they all have */
     struct pl_stop_watch stop_watch;
     struct pollfd *polled;
@@ -64,6 +67,7 @@ static void destroy_recorder(struct recorder **address)
     struct recorder *recorder = *address;
     if (!recorder)
         return;
+    pl_annotation_server_destroy(recorder->annotations);
     pl_command_end(&recorder->command, recorder->link);
     pl_polling_destroy(recorder->polling);
     pl_counting_destroy(recorder->drain.counting);
@@ -131,6 +135,8 @@ static void wait_for_work(struct recorder *recorder, bool watches_rings, int tim
 {
     struct pollfd *polled = recorder->polled;
     polled[POLL_SIGNALS] = (struct pollfd){recorder->signal_fd, POLLIN, 0};
+    polled[POLL_ANNOTATIONS] =
+        (struct pollfd){pl_annotation_server_fd(recorder->annotations), POLLIN, 0};
     for (size_t i = 0; i < PL_COMMAND_STREAMS; i++)
         polled[POLL_OUTPUT + i] = (struct pollfd){
             recorder->command.pid ? recorder->command.output_fds[i] : -1, POLLIN, 0};
@@ -235,6 +241,8 @@ static struct pl_error *start(struct recorder *recorder, struct pl_counter_list 
     if (settings->buffer_bytes)
         PL_TRY(pl_link_hold(link, (size_t)settings->buffer_bytes + ONE_SHOT_MARGIN));
 
+    PL_TRY(pl_annotation_server_create(&recorder->drain, settings->scope == PL_SCOPE_SYSTEM,
+                                       &recorder->annotations));
     /* Before and after the start, so that a stop that is under way counts from there. */
     PL_TRY(pl_stop_watch_look(&recorder->stop_watch));
     struct pl_started started = {pl_clock_monotonic_ns(), pl_clock_wall_ns(),
@@ -311,11 +319,13 @@ static struct pl_error *sample(struct recorder *recorder)
         PL_TRY(pl_drain_all(&recorder->drain));
         uint64_t counting_ns = pl_counting_commit(recorder->drain.counting);
         uint64_t polling_ns = pl_polling_step(recorder->polling, false);
+        uint64_t wake_ns = PL_MIN(counting_ns, polling_ns);
+        PL_TRY(pl_annotation_server_step(recorder->annotations, &wake_ns));
         recorder->tracking_rests = recorder->drain.tracking_order.count;
         recorder->records.ordered_until_ns = now_ns - PL_MIN(now_ns, ORDER_SLACK_MS * PL_NS_PER_MS);
         PL_TRY(do_chores(recorder, now_ns));
 
-        uint64_t wake_ns = PL_MIN(recorder->next_look_ns, PL_MIN(counting_ns, polling_ns));
+        wake_ns = PL_MIN(wake_ns, recorder->next_look_ns);
         wake_ns = PL_MIN(wake_ns, recorder->stop_watch.next_ns);
         if (duration_ns && duration_ns < wake_ns - recorder->start_ns)
             wake_ns = recorder->start_ns + duration_ns;
@@ -367,6 +377,8 @@ static struct pl_error *finish(struct recorder *recorder)
     link->status.is_finishing = true;
     PL_TRY(drain_last(recorder));
     link->status.elapsed_ns = pl_clock_monotonic_ns() - recorder->start_ns;
+    PL_TRY(pl_annotation_server_finish(recorder->annotations));
+    pl_annotation_server_destroy(PL_TAKE(recorder->annotations));
     pl_counting_explain(recorder->drain.counting);
     explain_losses(recorder);
     pl_link_release(link);

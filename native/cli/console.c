@@ -17,7 +17,10 @@ void pl_console_escape(const char *text, struct pl_buffer *escaped)
         uint32_t character;
         size_t length = pl_utf8_decode(text, &character);
         bool is_control = character < ' ' || (character >= 0x7f && character < 0xa0);
-        if (length && !is_control) {
+        /* These turn the rest of a line around. */
+        bool is_bidi = (character >= 0x202a && character <= 0x202e) ||
+                       (character >= 0x2066 && character <= 0x2069);
+        if (length && !is_control && !is_bidi) {
             pl_buffer_put(escaped, text, length);
             text += length;
         } else {
