@@ -4,8 +4,6 @@
 #include <ctype.h>
 
 enum {
-    CODE_SUMMARY = 1,
-    CODE_CORE_NAME = 3,
     USUAL_PAGE_SIZE = 4096,
 };
 
@@ -24,7 +22,7 @@ static uint32_t decimal(struct pl_bytes digits)
     return value;
 }
 
-static void read_summary(struct pl_cursor *body, struct pl_gator_summary *summary)
+void pl_gator_summary_read(struct pl_cursor *body, struct pl_gator_summary *summary)
 {
     *summary = (struct pl_gator_summary){.page_size = USUAL_PAGE_SIZE};
     summary->is_intact = is_text(pl_gator_bytes(body), CANARY);
@@ -33,8 +31,7 @@ static void read_summary(struct pl_cursor *body, struct pl_gator_summary *summar
     summary->raw_ns = pl_gator_u64(body);
     /* What follows is the length of a name, or a clock, which is far larger. */
     struct pl_cursor ahead = *body;
-    summary->has_four_clocks = pl_gator_u64(&ahead) > pl_cursor_left(body);
-    if (summary->has_four_clocks)
+    if (pl_gator_u64(&ahead) > pl_cursor_left(body))
         *body = ahead;
     summary->attributes = *body;
     for (struct pl_bytes name; (name = pl_gator_bytes(body)).size;) {
@@ -50,11 +47,11 @@ bool pl_gator_summary_find(struct pl_cursor body, struct pl_gator_summary *summa
 {
     for (;;) {
         uint32_t code = pl_gator_u32(&body);
-        if (code == CODE_SUMMARY) {
-            read_summary(&body, summary);
+        if (code == PL_SUMMARY_CLOCKS) {
+            pl_gator_summary_read(&body, summary);
             return true;
         }
-        if (code != CODE_CORE_NAME)
+        if (code != PL_SUMMARY_CORE_NAME)
             return false;
         pl_gator_u32(&body); /* core */
         pl_gator_u32(&body); /* its kind */

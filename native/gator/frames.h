@@ -6,16 +6,14 @@
 
 /* The first protocol with each change. The numbers compare as integers. */
 enum pl_gator_protocol {
-    PL_GATOR_5_18 = 18, /* summary messages have codes */
-    PL_GATOR_5_19 = 19, /* the activity frame */
-    PL_GATOR_5_20 = 20, /* only some frames start with a core; perf records are packed */
-    PL_GATOR_5_21 = 21, /* perf blocks have lengths; links move to the activity frame */
+    PL_GATOR_OLDEST = 20, /* before 5.20, every frame is laid out differently */
+    PL_GATOR_5_21 = 21,   /* perf blocks have lengths; links move to the activity frame */
     PL_GATOR_5_22 = 22,
-    PL_GATOR_6_7 = 670, /* application mode */
-    PL_GATOR_7_5 = 750, /* the command for the current configuration */
-    PL_GATOR_7_8 = 780, /* the kernel can be left out */
-    PL_GATOR_8_7 = 870, /* off-CPU samples */
-    PL_GATOR_9_1 = 910, /* a fourth clock in the summary */
+    PL_GATOR_5_23_1 = 231, /* ftrace is on the raw clock where the kernel allows */
+    PL_GATOR_6_7 = 670,    /* application mode */
+    PL_GATOR_7_5 = 750,    /* the command for the current configuration */
+    PL_GATOR_7_8 = 780,    /* the kernel can be left out */
+    PL_GATOR_8_7 = 870,    /* off-CPU samples */
     PL_GATOR_NEWEST = 950,
 };
 
@@ -57,9 +55,13 @@ static inline struct pl_bytes pl_gator_bytes(struct pl_cursor *cursor)
     return pl_cursor_bytes(cursor, pl_gator_u32(cursor));
 }
 
+enum pl_gator_summary_code {
+    PL_SUMMARY_CLOCKS = 1,
+    PL_SUMMARY_CORE_NAME = 3,
+};
+
 struct pl_gator_summary {
     bool is_intact; /* otherwise the file went through a conversion of line endings */
-    bool has_four_clocks;
     uint64_t wall_ns;
     uint64_t raw_ns; /* CLOCK_MONOTONIC_RAW at the start */
     struct pl_bytes uname;
@@ -67,8 +69,10 @@ struct pl_gator_summary {
     struct pl_cursor attributes; /* packed names and values, up to an empty name */
 };
 
-/* Looks for the summary in the body of a summary frame. It does not need the protocol, which a
- * capture that was killed does not state. */
+/* Reads the message after its code. It does not need the protocol, which a capture that was killed
+ * does not state. */
+void pl_gator_summary_read(struct pl_cursor *body, struct pl_gator_summary *summary);
+/* Looks for that message in the body of a summary frame. */
 bool pl_gator_summary_find(struct pl_cursor body, struct pl_gator_summary *summary);
 
 #endif

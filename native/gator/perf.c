@@ -7,6 +7,7 @@ enum {
     WORD = 8,
     ATTR_SIZE_OFFSET = 4,
     ATTR_FLAGS_OFFSET = 40,
+    FLAG_INHERIT = 1,
     FLAG_USE_CLOCK_ID = 25,
     RECORD_SIZE_SHIFT = 48,
     MOST_ATTRIBUTES = 1 << 14,
@@ -34,9 +35,11 @@ static struct pl_error *take_attribute(struct pl_gator_perf *perf, struct pl_cur
     /* The recorded limit is the planned one; the stacks are often deeper. */
     attr.chain_limit = PL_MAX(attr.chain_limit, (uint32_t)PERF_MAX_STACK_DEPTH);
     struct pl_cursor flags = pl_cursor_at(bytes, ATTR_FLAGS_OFFSET);
-    perf->has_raw_clock |= pl_cursor_u64(&flags) >> FLAG_USE_CLOCK_ID & 1;
-    PL_TRY_ALLOC(pl_vector_push(&perf->keys, key) &&
-                 pl_map_put(&perf->attrs_by_key, key, attr.source));
+    uint64_t bits = pl_cursor_u64(&flags);
+    perf->has_raw_clock |= bits >> FLAG_USE_CLOCK_ID & 1;
+    PL_TRY_ALLOC(
+        pl_vector_push(&perf->keys, (struct pl_gator_key){key, bits >> FLAG_INHERIT & 1}) &&
+        pl_map_put(&perf->attrs_by_key, key, attr.source));
     return pl_perf_decoder_add_attr(&perf->decoder, &attr);
 }
 
@@ -155,17 +158,11 @@ bool pl_gator_block_next(struct pl_cursor *body, uint32_t protocol, uint32_t *cp
     return !body->failed;
 }
 
-static uint64_t next_word(struct pl_cursor *block, bool is_packed)
-{
-    return is_packed ? pl_gator_u64(block) : pl_cursor_u64(block);
-}
-
-bool pl_gator_record_next(struct pl_cursor *block, uint32_t protocol, struct pl_buffer *records)
+bool pl_gator_record_next(struct pl_cursor *block, struct pl_buffer *records)
 {
     if (!pl_cursor_left(block))
         return false;
-    bool is_packed = protocol >= PL_GATOR_5_20;
-    uint64_t word = next_word(block, is_packed);
+    uint64_t word = pl_gator_u64(block);
     size_t size = (size_t)(word >> RECORD_SIZE_SHIFT);
     uint8_t *place = size && size % WORD == 0 ? pl_buffer_extend(records, size) : NULL;
     if (!place) {
@@ -174,7 +171,7 @@ bool pl_gator_record_next(struct pl_cursor *block, uint32_t protocol, struct pl_
     }
     memcpy(place, &word, WORD);
     for (size_t at = WORD; at < size && !block->failed; at += WORD) {
-        word = next_word(block, is_packed);
+        word = pl_gator_u64(block);
         memcpy(place + at, &word, WORD);
     }
     records->size -= block->failed ? size : 0;
@@ -222,7 +219,7 @@ struct pl_error *pl_gator_tally_add(struct pl_gator_tally *tally, uint32_t proto
     }
     for (struct pl_cursor block;
          type == PL_FRAME_PERF_DATA && pl_gator_block_next(&frame, protocol, &cpu, &block);) {
-        for (; pl_gator_record_next(&block, protocol, &tally->record); tally->record.size = 0)
+        for (; pl_gator_record_next(&block, &tally->record); tally->record.size = 0)
             count_record(tally);
     }
     return NULL;

@@ -35,10 +35,15 @@ struct pl_gator_message {
     struct pl_bytes bytes; /* a build-id, or packed first values: core, key, value, ... */
 };
 
+struct pl_gator_key {
+    uint32_t key;
+    bool is_inherited; /* each thread then has totals of its own under one id */
+};
+
 /* Zeroed, it has no events. The `source` of a decoded record is the index of its attribute. */
 struct pl_gator_perf {
     struct pl_perf_decoder decoder;
-    PL_VECTOR(uint32_t) keys; /* of each attribute */
+    PL_VECTOR(struct pl_gator_key) keys; /* of each attribute */
     struct pl_map attrs_by_key;
     bool has_raw_clock; /* otherwise records are on the scheduler's clock */
 };
@@ -54,7 +59,7 @@ struct pl_error *pl_gator_perf_read(struct pl_gator_perf *perf, struct pl_cursor
 bool pl_gator_block_next(struct pl_cursor *body, uint32_t protocol, uint32_t *cpu,
                          struct pl_cursor *block);
 /* Appends the block's next record. False at the end, or with the cursor failed. */
-bool pl_gator_record_next(struct pl_cursor *block, uint32_t protocol, struct pl_buffer *records);
+bool pl_gator_record_next(struct pl_cursor *block, struct pl_buffer *records);
 
 bool pl_gator_is_timer(const struct pl_perf_attr *attr);
 /* Whether its samples are of threads as they leave a core. */

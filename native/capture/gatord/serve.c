@@ -107,7 +107,7 @@ static void survey_deinit(struct pl_gatord_survey *survey)
 
 struct pl_error *pl_gatord_serve(struct pl_gatord *gatord)
 {
-    if (gatord->daemon->protocol < PL_GATOR_5_18)
+    if (gatord->daemon->protocol < PL_GATOR_OLDEST)
         return pl_error_advise(pl_error_create(PL_ERROR_UNSUPPORTED,
                                                "this gatord speaks protocol %u, which is too old",
                                                gatord->daemon->protocol),
