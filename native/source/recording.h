@@ -105,6 +105,8 @@ struct pl_recording {
     bool has_monotonic_clock;  /* events are on CLOCK_MONOTONIC, as jitdump files are */
     struct pl_bytes kallsyms;  /* the text of /proc/kallsyms */
     const char *image_store;   /* a folder of ELF files, each named by its build-id in hex */
+    const char *image_folder;  /* a tree of ELF files under their own names */
+    bool has_unmoved_kernel;   /* it ran at the addresses in its file */
     uint32_t wakeup_source;    /* the data source whose raw fields tell who was woken */
     uint32_t woken_tid_offset; /* where in them; 0 if there is no such source */
 

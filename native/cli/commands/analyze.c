@@ -19,7 +19,7 @@ static char *default_output(const char *input)
     size_t length = strlen(input);
     while (length > 1 && input[length - 1] == '/')
         length--;
-    static const char *const endings[] = {".plc", ".data"};
+    static const char *const endings[] = {".plc", ".data", ".apc", ".apc.zip", ".zip"};
     for (size_t i = 0; i < PL_COUNT_OF(endings); i++) {
         size_t ending = strlen(endings[i]);
         if (length > ending && strncmp(input + length - ending, endings[i], ending) == 0)
@@ -54,7 +54,7 @@ static struct pl_error *run(const struct pl_arguments *arguments)
 
 const struct pl_command pl_command_analyze = {
     .name = "analyze",
-    .summary = "Turn a capture or a perf.data file into a report",
+    .summary = "Turn a capture, an .apc or a perf.data file into a report",
     .usage = "INPUT [OPTION]...",
     .options = (const struct pl_option *const[]){OPTIONS, pl_analysis_option_list, NULL},
     .run = run,

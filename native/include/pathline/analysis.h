@@ -24,7 +24,7 @@ struct pl_analysis_options {
     uint32_t size;
     uint32_t flags;            /* enum pl_analysis_flag */
     const char *program;       /* the `pathline` executable; null looks on PATH */
-    const char *input;         /* a .plc or a perf.data, recognised by content */
+    const char *input;         /* a .plc, an .apc or a perf.data, recognised by content */
     const char *output;        /* the .plr to write */
     const char *const *images; /* ELF files, or trees to search for them */
     uint32_t image_count;
