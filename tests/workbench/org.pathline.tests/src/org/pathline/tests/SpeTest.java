@@ -25,7 +25,7 @@ public class SpeTest extends WorkbenchTest {
         Path report = folder.resolve("synthetic-spe.plr");
         if (!Files.exists(report)) {
             Programs.run("mkdir", "-p", folder);
-            Programs.runIn(Programs.ROOT.resolve("tests"), "python3", "-B", "-m", "support.spe", folder);
+            Programs.runIn(Programs.ROOT.resolve("tests"), "/usr/bin/python3", "-B", "-m", "support.spe", folder);
             Programs.run(Programs.PATHLINE, "analyze", folder.resolve("synthetic-spe.data"), "--image",
                     folder.resolve("lists"), "-o", report);
         }

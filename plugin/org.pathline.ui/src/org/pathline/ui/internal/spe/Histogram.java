@@ -41,7 +41,8 @@ final class Histogram {
         double most = Arrays.stream(counts).max().orElse(1);
         Drawing.fill(cell.gc(), palette.line(), new Rectangle(box.x + MARGIN, floor, step * counts.length, 1));
         for (int index = 0; index < counts.length; index++) {
-            int height = counts[index] == 0 ? 0 : (int) Math.max(2, Math.round((box.height - 6) * counts[index] / most));
+            int height =
+                    counts[index] == 0 ? 0 : (int) Math.max(2, Math.round((box.height - 6) * counts[index] / most));
             // Blue up to a hit in the first cache, and red from about a trip to memory.
             Drawing.fill(cell.gc(), Palette.blend(palette.accent(), palette.hot(), (index - 3) / 4.0),
                     new Rectangle(box.x + MARGIN + index * step, floor - height, Math.max(1, step - 1), height));
