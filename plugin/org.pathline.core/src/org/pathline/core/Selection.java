@@ -34,6 +34,11 @@ public final class Selection {
         spanCount = spans == null ? 0 : spans.count();
     }
 
+    /** Null for the first that has samples. */
+    public String source() {
+        return source;
+    }
+
     public Selection withSource(String name) {
         return new Selection(name, pids, tids, cpus, fromNs, toNs, spans());
     }

@@ -31,7 +31,7 @@ import org.junit.runner.notification.RunListener;
 public final class Runner implements IApplication, ITestHarness {
     private static final List<Class<?>> SUITE = List.of(CaptureTest.class, BadInputTest.class, TablePanesTest.class,
             CodePaneTest.class, GraphPanesTest.class, EditorTest.class, LargeReportTest.class, NativeTest.class,
-            NamesTest.class);
+            NamesTest.class, SpeTest.class);
 
     private final Map<Description, String> outcomes = new LinkedHashMap<>();
     private final Map<Description, String> details = new HashMap<>();

@@ -31,12 +31,15 @@ import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.data.AnalyzeDialog;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
+import org.pathline.ui.internal.spe.HeatChoice;
 
 /** The top of the editor: what was recorded, the controls for the shared selection, and the warnings. */
 final class Overview {
     private final Session session;
     private final Caption title;
     private final Combo source;
+    private final HeatChoice heat;
+    private final Runnable onSpe;
     private final Button scope;
     private final Notice banner;
     private final Loader loader;
@@ -46,10 +49,11 @@ final class Overview {
     private record Facts(Row info, Table sources, Table warnings) {
     }
 
-    Overview(Composite parent, Session session) {
+    Overview(Composite parent, Session session, Runnable onSpe) {
         this.session = session;
+        this.onSpe = onSpe;
         Composite row = new Composite(parent, SWT.NONE);
-        GridLayoutFactory.fillDefaults().numColumns(3).extendedMargins(0, 6, 5, 3).applyTo(row);
+        GridLayoutFactory.fillDefaults().numColumns(4).extendedMargins(0, 6, 5, 3).applyTo(row);
         GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
         Palette.paintWith(Palette::surface, row);
         title = new Caption(row, false);
@@ -57,6 +61,7 @@ final class Overview {
         source = new Combo(row, SWT.READ_ONLY);
         source.setToolTipText(Messages.get("editor.source"));
         source.addListener(SWT.Selection, event -> session.select(session.selection().withSource(source.getText())));
+        heat = new HeatChoice(row, session);
         scope = new Button(row, SWT.PUSH);
         scope.setImage(Icon.THREAD.image());
         scope.setText(describe(session.selection()));
@@ -108,6 +113,8 @@ final class Overview {
             source.select(row.index());
             session.setWeighsTime(row.text("unit").equals("ns"));
         });
+        heat.show(chosen.filter(row -> row.flag("has_operations")).isPresent());
+        facts.sources().find(row -> row.flag("has_operations")).ifPresent(row -> onSpe.run());
 
         scope.setText(describe(session.selection()));
         scope.getParent().layout();

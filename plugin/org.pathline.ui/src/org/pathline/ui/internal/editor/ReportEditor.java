@@ -108,7 +108,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         root = new Composite(parent, SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(root);
         liveBar = new LiveBar(root, this::reopen);
-        overview = new Overview(root, session);
+        overview = new Overview(root, session, () -> tabs.offer(PaneKind.MEMORY));
         createTabRow();
         body = new Composite(root, SWT.NONE);
         body.setLayout(stack);
@@ -221,7 +221,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     }
 
     private void switchTo(PaneKind other) {
-        if (session.isOpen()) {
+        if (session.isOpen() && tabs.has(other)) {
             navigate(other, pane().picked());
         }
     }
@@ -284,7 +284,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
             menu.add(openSource);
             Hotspot.addCommands(menu, getSite());
             menu.add(new Separator());
-            showActions.entrySet().stream().filter(entry -> entry.getKey() != kind)
+            showActions.entrySet().stream().filter(entry -> entry.getKey() != kind && tabs.has(entry.getKey()))
                     .forEach(entry -> menu.add(entry.getValue()));
         }
         menu.add(new Separator());

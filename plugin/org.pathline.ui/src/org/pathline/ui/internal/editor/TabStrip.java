@@ -1,9 +1,10 @@
 package org.pathline.ui.internal.editor;
 
 import java.util.EnumMap;
-import java.util.List;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 import org.eclipse.jface.resource.JFaceResources;
@@ -24,8 +25,8 @@ import org.pathline.ui.internal.panes.PaneKind;
 public final class TabStrip extends Surface {
     private static final int PADDING = 10;
     private static final int ICON_ROOM = 22;
-    private static final List<PaneKind> KINDS = List.of(PaneKind.values());
 
+    private final Set<PaneKind> kinds = EnumSet.complementOf(EnumSet.of(PaneKind.MEMORY));
     private PaneKind selected = PaneKind.FUNCTIONS;
     private PaneKind hovered;
 
@@ -42,6 +43,16 @@ public final class TabStrip extends Surface {
         redraw();
     }
 
+    /** For a pane that only some reports have. */
+    void offer(PaneKind kind) {
+        kinds.add(kind);
+        redraw();
+    }
+
+    boolean has(PaneKind kind) {
+        return kinds.contains(kind);
+    }
+
     private void hover(PaneKind kind) {
         if (kind != hovered) {
             hovered = kind;
@@ -52,7 +63,7 @@ public final class TabStrip extends Surface {
 
     private Optional<PaneKind> tabAt(Event event) {
         Map<PaneKind, Rectangle> tabs = tabs();
-        return KINDS.stream().filter(kind -> tabs.get(kind).contains(event.x, event.y)).findFirst();
+        return kinds.stream().filter(kind -> tabs.get(kind).contains(event.x, event.y)).findFirst();
     }
 
     public Map<PaneKind, Rectangle> tabs() {
@@ -61,10 +72,10 @@ public final class TabStrip extends Surface {
 
     private Map<PaneKind, Rectangle> arrange(GC gc) {
         Rectangle area = getClientArea();
-        int wanted = KINDS.stream().mapToInt(kind -> gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING).sum();
+        int wanted = kinds.stream().mapToInt(kind -> gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING).sum();
         Map<PaneKind, Rectangle> tabs = new EnumMap<>(PaneKind.class);
         int x = 0;
-        for (PaneKind kind : KINDS) {
+        for (PaneKind kind : kinds) {
             int width = wanted <= area.width || kind == selected
                     ? gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING
                     : ICON_ROOM + PADDING + 4;

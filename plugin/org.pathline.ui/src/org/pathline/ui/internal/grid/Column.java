@@ -22,6 +22,8 @@ public final class Column {
     private int alignment = SWT.LEFT;
     private boolean isHiddenAtFirst;
     private String help = "";
+    private String group = "";
+    private Column sorted = this;
     private List<String> exported;
     private Function<Row, String> text;
     private Function<Row, String> tip = row -> "";
@@ -70,6 +72,18 @@ public final class Column {
     /** The header's tooltip. */
     public Column help(String value) {
         help = value;
+        return this;
+    }
+
+    /** The submenu that lists it among the columns. */
+    public Column group(String menuTitle) {
+        group = menuTitle;
+        return this;
+    }
+
+    /** For a column whose own cells have no order. */
+    public Column sortsAs(Column other) {
+        sorted = other;
         return this;
     }
 
@@ -137,6 +151,14 @@ public final class Column {
 
     boolean isHiddenAtFirst() {
         return isHiddenAtFirst;
+    }
+
+    String groupTitle() {
+        return group;
+    }
+
+    String sortName() {
+        return sorted.name;
     }
 
     String helpText() {

@@ -4,12 +4,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 import org.eclipse.jface.action.Action;
 import org.eclipse.jface.action.IMenuManager;
+import org.eclipse.jface.action.MenuManager;
 import org.eclipse.jface.action.Separator;
 import org.eclipse.jface.dialogs.IDialogSettings;
 import org.eclipse.jface.resource.JFaceResources;
@@ -113,6 +115,7 @@ final class ColumnSet {
     }
 
     void fillMenu(IMenuManager menu, Runnable onChange) {
+        Map<String, IMenuManager> groups = new LinkedHashMap<>();
         for (Column column : columns) {
             Action action = Actions.toggle(Formats.withoutMnemonics(column.title()), null, isOn -> {
                 settings.put(column.name() + ".visible", isOn);
@@ -120,8 +123,10 @@ final class ColumnSet {
             });
             action.setChecked(isVisible(column));
             action.setEnabled(!visible().equals(List.of(column)));
-            menu.add(action);
+            (column.groupTitle().isEmpty() ? menu : groups.computeIfAbsent(column.groupTitle(), MenuManager::new))
+                    .add(action);
         }
+        groups.values().forEach(menu::add);
         menu.add(new Separator());
         menu.add(Actions.push(Messages.get("grid.reset"), null, () -> {
             for (Column column : columns) {

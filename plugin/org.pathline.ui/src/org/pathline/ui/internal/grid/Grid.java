@@ -43,9 +43,12 @@ public final class Grid extends Surface {
     private final ColumnSet columns;
     private final GridPainter painter = new GridPainter(this);
     private final GridInput input = new GridInput(this);
+    private List<Column> ownColumns;
+    private Extension extension = (own, shown) -> own;
     private List<Row> rows = List.of();
     private String message = Messages.get("grid.loading");
     private Order order;
+    private Order firstOrder;
     private Outline outline;
     private boolean isCode;
     private Rectangle laidOut;
@@ -61,10 +64,20 @@ public final class Grid extends Surface {
     private Consumer<Row> onActivate = row -> {};
     private IMenuListener menuFiller = menu -> {};
 
+    /** Changes the columns to suit the rows. */
+    public interface Extension {
+        List<Column> adapt(List<Column> own, List<Row> rows);
+
+        default void fillHeaderMenu(IMenuManager menu, Grid grid) {
+            // Most have nothing to add.
+        }
+    }
+
     /** The id keys what is remembered about the columns. */
     public Grid(Composite parent, String id, List<Column> initialColumns) {
         super(parent, SWT.V_SCROLL | SWT.H_SCROLL);
         columns = new ColumnSet(id);
+        ownColumns = initialColumns;
         columns.set(initialColumns);
         setData("id", id);
         setLayoutData(new GridData(SWT.FILL, SWT.FILL, true, true));
@@ -87,13 +100,19 @@ public final class Grid extends Surface {
     }
 
     public void setColumns(List<Column> value) {
-        columns.set(value);
+        ownColumns = value;
+        columns.set(extension.adapt(ownColumns, rows));
         relayout();
+    }
+
+    public void extend(Extension value) {
+        extension = value;
     }
 
     /** Makes the grid sortable. The owner then shows the rows again, in the new {@link #order}. */
     public void onSort(Order initial, Runnable listener) {
         order = initial;
+        firstOrder = initial;
         onSort = listener;
     }
 
@@ -120,6 +139,10 @@ public final class Grid extends Surface {
     /** Keeps the scroll position and drops the selection. The message shows if there are no rows. */
     public void show(List<Row> newRows, String whenEmpty) {
         rows = newRows;
+        columns.set(extension.adapt(ownColumns, rows));
+        if (order != null && !rows.isEmpty() && !rows.get(0).has(order.column())) {
+            order = firstOrder;
+        }
         columns.fitFigures(rows);
         message = whenEmpty;
         cursor = -1;
@@ -238,6 +261,7 @@ public final class Grid extends Surface {
 
     private void fillMenu(IMenuManager menu) {
         if (input.isMenuOnHeader()) {
+            extension.fillHeaderMenu(menu, this);
             columns.fillMenu(menu, this::relayout);
             return;
         }
@@ -283,8 +307,9 @@ public final class Grid extends Surface {
         if (onSort == null) {
             return;
         }
-        boolean isText = !rows.isEmpty() && rows.get(0).format(column.name()) == Table.Format.TEXT;
-        order = new Order(column.name(), order.column().equals(column.name()) ? !order.descending() : !isText);
+        String name = column.sortName();
+        boolean isText = !rows.isEmpty() && rows.get(0).format(name) == Table.Format.TEXT;
+        order = new Order(name, order.column().equals(name) ? !order.descending() : !isText);
         scrollTo(0);
         onSort.run();
     }

@@ -19,17 +19,20 @@ import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Notice;
 import org.pathline.ui.internal.grid.Column;
 import org.pathline.ui.internal.grid.Columns;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.grid.Outline;
 import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Loader;
+import org.pathline.ui.internal.spe.OperationColumns;
 
 /** The call tree, above a flat profile of its selected node. */
 final class CallPathsPane extends Pane implements Outline {
     private static final long NO_NODE = -1;
 
+    private final Notice notice = new Notice(this);
     private final Grid paths;
     private final Grid flat;
     private final Caption flatCaption;
@@ -131,6 +134,7 @@ final class CallPathsPane extends Pane implements Outline {
         isOutdated = false;
         expanded = result.expanded();
         paths.show(result.rows(), nothingFound());
+        notice.show(OperationColumns.areIn(result.rows()) ? Messages.get("spe.noStacks") : "", "", null);
         if (result.rows().isEmpty()) {
             flatCaption.show(Messages.get("paths.flat"), "");
             flat.show(List.of(), "");

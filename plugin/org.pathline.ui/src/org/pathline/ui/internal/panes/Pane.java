@@ -24,6 +24,7 @@ import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
 import org.pathline.ui.internal.source.Hotspot;
+import org.pathline.ui.internal.spe.OperationColumns;
 import org.pathline.ui.internal.timeline.Span;
 
 /** One tab of the report editor. It loads only while it is in front, and is about one function at a time. */
@@ -196,6 +197,7 @@ public abstract class Pane extends Composite {
         grid.onSelect(row -> pick(session().functionOf(row)));
         grid.onActivate(row -> openSource());
         grid.onMenu(this::fillMenu);
+        grid.extend(new OperationColumns(session()));
         grids.add(grid);
         return grid;
     }

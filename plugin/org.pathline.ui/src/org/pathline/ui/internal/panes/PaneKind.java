@@ -13,7 +13,8 @@ public enum PaneKind {
     CODE(Messages.get("pane.code"), Icon.CODE, CodePane::new),
     CALL_GRAPH(Messages.get("pane.callGraph"), Icon.CALL_GRAPH, CallGraphPane::new),
     STACK(Messages.get("pane.stack"), Icon.STACK, StackPane::new),
-    FLAME_GRAPH(Messages.get("pane.flameGraph"), Icon.FLAME_GRAPH, FlameGraphPane::new);
+    FLAME_GRAPH(Messages.get("pane.flameGraph"), Icon.FLAME_GRAPH, FlameGraphPane::new),
+    MEMORY(Messages.get("memory.title"), Icon.MEMORY, MemoryPane::new);
 
     private final String title;
     private final Icon icon;
