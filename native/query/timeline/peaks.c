@@ -109,7 +109,7 @@ struct pl_error *pl_expression_add_peaks(const struct pl_viewport *viewport, con
     bool is_steady;
     PL_TRY(pl_expression_is_steady(&request->arena, expression, &is_steady));
     if (pl_expression_series(expression) || !is_steady || !is_smooth(viewport, expression) ||
-        !duration_ns || duration_ns > INT64_MAX)
+        request->ranges || !duration_ns || duration_ns > INT64_MAX)
         return NULL;
     uint64_t cell_ns = (duration_ns - 1) / GRID_CELLS + 1;
     uint64_t cell_count = (duration_ns - 1) / cell_ns + 1;

@@ -1,6 +1,7 @@
 /* Feeds a sheet with a counter's readings, each by its class, or with samples. */
 #include <string.h>
 
+#include "query/spe/measures.h"
 #include "query/timeline/feed.h"
 
 enum {
@@ -92,6 +93,10 @@ static struct pl_error *check_overdue(struct readings *readings, uint32_t core, 
     const struct history *history = &readings->histories[core];
     uint64_t interval_ns = history->latest_ns - history->previous_ns;
     uint64_t silence_ns = time_ns - history->latest_ns;
+    /* A program writes its own counters only when they change. */
+    const struct pl_feed *feed = readings->feed;
+    if (feed->request->model->counters.items[feed->series->stream].is_from_program)
+        return NULL;
     if (!interval_ns || silence_ns <= PL_NS_PER_SECOND ||
         silence_ns / OVERDUE_INTERVALS <= interval_ns)
         return NULL;
@@ -118,13 +123,14 @@ static struct pl_error *take_rows(void *context, const struct pl_batch *batch)
     struct readings *readings = context;
     struct pl_feed *feed = readings->feed;
     enum pl_series_kind kind = feed->series->kind;
+    bool is_counted = kind == PL_SERIES_SAMPLES && !pl_stream_measure(feed->series->stream);
     for (size_t row = 0; row < batch->count; row++) {
         uint32_t core = pl_core_slot(batch->columns[PL_STREAM_CPU][row]);
         struct reading reading = {
             pl_feed_time(feed, batch->columns[PL_STREAM_TIME][row]),
             core,
             pl_feed_core_lane(feed, core),
-            kind == PL_SERIES_SAMPLES ? 1 : (double)(int64_t)batch->columns[PL_STREAM_VALUE][row],
+            is_counted ? 1 : (double)(int64_t)batch->columns[PL_STREAM_VALUE][row],
             pl_feed_takes_thread(feed, batch->columns[PL_STREAM_THREAD][row]),
         };
         if (reading.lane == PL_NONE)

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "query/spe/measures.h"
 #include "source/recording.h"
 
 /* Adds it, and learns from the index of segments whether its rows name cores and threads. Returns
@@ -34,6 +35,30 @@ static enum pl_series_kind kind_of(const struct pl_report_counter *counter)
     return counter->counter_class == PL_COUNTER_INCIDENT ? PL_SERIES_INCIDENT : PL_SERIES_LEVEL;
 }
 
+static const enum pl_measure_id CHARTED[] = {
+    PL_MEASURE_LOADS,      PL_MEASURE_STORES,   PL_MEASURE_BRANCHES,      PL_MEASURE_MISPREDICTED,
+    PL_MEASURE_L1D_ACCESS, PL_MEASURE_L1D_MISS, PL_MEASURE_LLC_ACCESS,    PL_MEASURE_LLC_MISS,
+    PL_MEASURE_TLB_ACCESS, PL_MEASURE_TLB_MISS, PL_MEASURE_TOTAL_LATENCY,
+};
+
+/* Adds what an SPE source measures. Its samples are the catalogue's last series. */
+static struct pl_error *add_measures(struct pl_request *request, struct pl_catalogue *catalogue)
+{
+    const struct pl_series samples = catalogue->items[catalogue->count - 1];
+    const char *source = request->model->sources.items[samples.stream].name;
+    for (size_t index = 0; index < PL_COUNT_OF(CHARTED); index++) {
+        const struct pl_measure *measure = &pl_measures[CHARTED[index]];
+        struct pl_series part = samples;
+        part.name = pl_arena_format(&request->arena, "%s:%s", source, measure->name);
+        part.title = pl_arena_format(&request->arena, "SPE: %s", measure->title);
+        part.unit = measure->mask ? "samples" : "cycles";
+        part.stream = pl_measured_stream(samples.stream, CHARTED[index]);
+        PL_TRY_ALLOC(part.name && part.title);
+        catalogue->items[catalogue->count++] = part;
+    }
+    return NULL;
+}
+
 struct pl_error *pl_catalogue_make(struct pl_request *request, struct pl_catalogue *catalogue)
 {
     static const struct pl_series activity = {"activity", "CPU activity", "%", PL_SERIES_ACTIVITY,
@@ -43,7 +68,7 @@ struct pl_error *pl_catalogue_make(struct pl_request *request, struct pl_catalog
     const struct pl_model *model = request->model;
     *catalogue = (struct pl_catalogue){0};
     PL_TRY_ARRAY(&request->arena, catalogue->items,
-                 2 + model->sources.count + model->counters.count);
+                 2 + model->sources.count * (1 + PL_COUNT_OF(CHARTED)) + model->counters.count);
     if (add(request, catalogue, PL_STREAM_SWITCHES, activity))
         catalogue->activity = catalogue->items;
     add(request, catalogue, PL_STREAM_SWITCHES, contention);
@@ -57,6 +82,8 @@ struct pl_error *pl_catalogue_make(struct pl_request *request, struct pl_catalog
                                    .scale = 1};
         PL_TRY_ALLOC(series.name && series.title);
         add(request, catalogue, PL_STREAM_SAMPLES, series);
+        if (pl_source_has_operations(model, source))
+            PL_TRY(add_measures(request, catalogue));
     }
     for (uint32_t index = 0; index < model->counters.count; index++) {
         const struct pl_report_counter *counter = &model->counters.items[index];

@@ -114,10 +114,10 @@ static double read_span(const struct pl_lane *lane, struct pl_span span, struct 
     return end->sum - (start->sum + start->rate * (double)(span.from_ns - start->time_ns)) + amount;
 }
 
-struct pl_measure pl_lane_measure(const struct pl_lane *lane, struct pl_gaps gaps,
+struct pl_portion pl_lane_measure(const struct pl_lane *lane, struct pl_gaps gaps,
                                   struct pl_span span)
 {
-    struct pl_measure measure = {.rates = PL_NO_EXTREMES};
+    struct pl_portion measure = {.rates = PL_NO_EXTREMES};
     size_t next = pl_count_up_to(gaps.items, gaps.count, sizeof *gaps.items, span.from_ns);
     if (next && gaps.items[next - 1].span.to_ns > span.from_ns)
         next--;

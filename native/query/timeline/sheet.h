@@ -95,7 +95,7 @@ const struct pl_lane *pl_sheet_lane(const struct pl_sheet *sheet, uint64_t key);
 /* The knot whose rate holds at a time in the window. */
 const struct pl_knot *pl_lane_knot(const struct pl_lane *lane, uint64_t time_ns);
 
-struct pl_measure {
+struct pl_portion {
     double amount; /* outside the gaps */
     double amount_in_gaps;
     uint64_t known_ns;
@@ -103,7 +103,7 @@ struct pl_measure {
 };
 
 /* `span` lies in the sheet's window, or else in a gap. A null lane is 0 throughout. */
-struct pl_measure pl_lane_measure(const struct pl_lane *lane, struct pl_gaps gaps,
+struct pl_portion pl_lane_measure(const struct pl_lane *lane, struct pl_gaps gaps,
                                   struct pl_span span);
 /* Starts to load what the next bins of this width will need. */
 void pl_lane_prefetch(const struct pl_lane *lane, struct pl_span bin);

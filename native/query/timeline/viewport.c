@@ -8,6 +8,7 @@ enum {
     MAX_ROWS = 1 << 22,
     CELLS_PER_BIN = 8, /* a sheet that has fewer gives way to one of a narrower window */
     LEAST_NARROWING = 8,
+    LEAST_BINS = 100, /* fewer get edges as sharp as so many would */
 };
 
 struct pl_error *pl_viewport_init(struct pl_viewport *viewport, struct pl_request *request)
@@ -129,7 +130,8 @@ struct pl_error *pl_viewport_sheet(const struct pl_viewport *viewport,
 
     /* A window is two strides long and starts at a multiple of one, so it serves many viewports. */
     uint64_t length_ns = viewport->span.to_ns - viewport->span.from_ns;
-    uint64_t finest_ns = length_ns / PL_MAX(viewport->bin_count, 1) / CELLS_PER_BIN;
+    uint64_t finest_ns =
+        length_ns / PL_MAX(viewport->bin_count, (uint32_t)LEAST_BINS) / CELLS_PER_BIN;
     uint64_t stride_ns = 1;
     while (stride_ns < duration_ns / 2)
         stride_ns *= 2;
@@ -166,8 +168,29 @@ struct pl_error *pl_viewport_schedule_gaps(const struct pl_viewport *viewport, s
     return NULL;
 }
 
+struct pl_portion pl_viewport_measure(const struct pl_viewport *viewport,
+                                      const struct pl_lane *lane, struct pl_gaps gaps,
+                                      struct pl_span span)
+{
+    const struct pl_ranges *ranges = viewport->request->ranges;
+    if (!ranges)
+        return pl_lane_measure(lane, gaps, span);
+    struct pl_portion sum = {.rates = PL_NO_EXTREMES};
+    for (size_t index = pl_ranges_first_after(ranges, span.from_ns);
+         index < ranges->count && ranges->items[index].from_ns < span.to_ns; index++) {
+        struct pl_span part = {PL_MAX(span.from_ns, ranges->items[index].from_ns),
+                               PL_MIN(span.to_ns, ranges->items[index].to_ns)};
+        struct pl_portion measure = pl_lane_measure(lane, gaps, part);
+        sum.amount += measure.amount;
+        sum.amount_in_gaps += measure.amount_in_gaps;
+        sum.known_ns += measure.known_ns;
+        pl_extremes_widen(&sum.rates, measure.rates);
+    }
+    return sum;
+}
+
 static struct pl_bin make_bin(const struct pl_series *series, double scale,
-                              struct pl_measure measure, struct pl_span span)
+                              struct pl_portion measure, struct pl_span span)
 {
     struct pl_bin bin = {NAN, NAN, NAN, NAN,
                          .known = (double)measure.known_ns / (double)(span.to_ns - span.from_ns)};
@@ -208,7 +231,8 @@ static struct pl_error *read_bins(const struct pl_viewport *viewport,
     for (uint32_t bin = 0; bin < viewport->bin_count; bin++) {
         struct pl_span span = pl_viewport_bin(viewport, bin);
         pl_lane_prefetch(lane, span);
-        bins[bin] = make_bin(series, scale, pl_lane_measure(lane, sheet->gaps[key], span), span);
+        bins[bin] = make_bin(series, scale,
+                             pl_viewport_measure(viewport, lane, sheet->gaps[key], span), span);
         bins[bin].blur_ns = sheet->cell_ns;
     }
     return pl_cancel_check(viewport->request->cancel);

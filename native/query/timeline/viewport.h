@@ -37,6 +37,11 @@ struct pl_error *pl_viewport_need_switches(const struct pl_viewport *viewport);
 struct pl_error *pl_viewport_schedule_gaps(const struct pl_viewport *viewport,
                                            struct pl_gaps *gaps);
 
+/* As pl_lane_measure, but only where the selection's annotated spans are. */
+struct pl_portion pl_viewport_measure(const struct pl_viewport *viewport,
+                                      const struct pl_lane *lane, struct pl_gaps gaps,
+                                      struct pl_span span);
+
 /* In the series' unit; NaN where there is nothing to tell. */
 struct pl_bin {
     double value; /* the sum of an amount, or the mean of a level */

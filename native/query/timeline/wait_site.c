@@ -14,8 +14,8 @@ static bool starts_with_any(const char *text, const char *const *starts)
 /* Names count too, for static programs and for what headers inline. */
 static bool is_runtime(const struct pl_model *model, uint32_t function)
 {
-    static const char *const images[] = {"libc.so",   "libc-",  "libpthread", "librt", "ld-",
-                                         "libstdc++", "libc++", "[vdso]",     NULL};
+    static const char *const images[] = {"libc.so", "libc-",     "libpthread", "librt.", "librt-",
+                                         "ld-",     "libstdc++", "libc++",     "[vdso]", NULL};
     static const char *const names[] = {"__",    "pthread_", "futex_",  "lll_", "sem_",
                                         "std::", "runtime.", "syscall", NULL};
     const struct pl_report_image *image = pl_function_image(model, function);

@@ -107,12 +107,13 @@ static struct times measure(const struct states *states, const struct subject *s
     struct pl_gaps gaps = *states->sheet->gaps;
     struct times times = {.core = PL_NONE,
                           .cluster = PL_NONE,
-                          .known_ns = pl_lane_measure(NULL, gaps, span).known_ns};
+                          .known_ns =
+                              pl_viewport_measure(&states->viewport, NULL, gaps, span).known_ns};
     double longest_ns = 0;
     double cluster_ns[MOST_CLUSTERS] = {0};
     for (size_t index = 0; index < subject->lane_count; index++) {
         const struct pl_lane *lane = &subject->lanes[index];
-        double ns = pl_lane_measure(lane, gaps, span).amount;
+        double ns = pl_viewport_measure(&states->viewport, lane, gaps, span).amount;
         times.ns[state_of(lane)] += ns;
         if ((uint32_t)lane->key < PL_UNKNOWN_CORE && ns > longest_ns) {
             longest_ns = ns;
@@ -254,6 +255,7 @@ struct pl_error *pl_view_thread_times(struct pl_request *request, struct pl_tabl
         {"last_state", PL_FORMAT_TEXT},
         {"since", PL_FORMAT_SECONDS},
         SHARE_COLUMNS,
+        {"process_id", PL_FORMAT_NUMBER},
     };
     struct states states;
     struct time_row *rows;
@@ -281,6 +283,7 @@ struct pl_error *pl_view_thread_times(struct pl_request *request, struct pl_tabl
                               row->times.known_ns ? row->times.ns[state] / PL_NS_PER_SECOND : NAN);
         put_last_state(table, &states, row->subject, span);
         put_shares(table, &states, &row->times, span);
+        pl_table_put_id(table, row->subject->process);
     }
     return pl_table_finish(&table, result);
 }

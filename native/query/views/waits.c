@@ -76,7 +76,8 @@ static struct pl_error *end_wait(struct search *search, uint32_t id, uint64_t ti
     const struct thread *thread = &search->threads[id];
     struct pl_span range = search->viewport.span;
     if (!thread->is_blocked || time_ns <= range.from_ns || thread->blocked_ns >= range.to_ns ||
-        time_ns < thread->blocked_ns + search->shortest_ns)
+        time_ns < thread->blocked_ns + search->shortest_ns ||
+        !pl_ranges_touch(search->viewport.request->ranges, thread->blocked_ns, time_ns - 1))
         return NULL;
     struct wait wait = {{thread->blocked_ns, time_ns},
                         thread->ran_ns,
