@@ -100,7 +100,7 @@ public final class Timeline {
         onProblem.accept(problem);
     }
 
-    PaneSite site() {
+    public PaneSite site() {
         return site;
     }
 
