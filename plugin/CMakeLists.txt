@@ -82,8 +82,11 @@ pathline_configuration(${tests}/configuration ${tests}/org.pathline.tests.jar
                        ${tests}/plugins/gathered)
 set(helpers ${PROJECT_SOURCE_DIR}/tests/workbench)
 add_executable(make-large-report EXCLUDE_FROM_ALL ${helpers}/make_large_report.c)
+add_executable(make-timeline-report EXCLUDE_FROM_ALL ${helpers}/make_timeline_report.c)
 add_executable(refuse-sampling EXCLUDE_FROM_ALL ${helpers}/refuse_sampling.c)
 target_link_libraries(make-large-report PRIVATE pl_report)
-set_target_properties(make-large-report refuse-sampling PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${tests})
+target_link_libraries(make-timeline-report PRIVATE pl_report m)
+set_target_properties(make-large-report make-timeline-report refuse-sampling
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${tests})
 add_custom_target(workbench-tests DEPENDS ${tests}/configuration/config.ini)
-add_dependencies(workbench-tests workbench make-large-report refuse-sampling)
+add_dependencies(workbench-tests workbench make-large-report make-timeline-report refuse-sampling)

@@ -82,6 +82,7 @@
     <command id="org.pathline.ui.hottestPath" name="%command.hottestPath" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.nextHotLine" name="%command.nextHotLine" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.previousHotLine" name="%command.previousHotLine" categoryId="org.pathline.ui.commands"/>
+    <command id="org.pathline.ui.show.timeline" name="%command.show.timeline" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.call_paths" name="%command.show.call_paths" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.functions" name="%command.show.functions" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.code" name="%command.show.code" categoryId="org.pathline.ui.commands"/>
@@ -113,6 +114,8 @@
     <key sequence="M1+." commandId="org.pathline.ui.nextHotLine"
          contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
     <key sequence="M1+," commandId="org.pathline.ui.previousHotLine"
+         contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
+    <key sequence="M3+0" commandId="org.pathline.ui.show.timeline"
          contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
     <key sequence="M3+1" commandId="org.pathline.ui.show.call_paths"
          contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>

@@ -37,10 +37,16 @@ public final class Actions {
 
     /** Gives the control a context menu that is filled each time it opens. */
     public static void addMenu(Control control, IMenuListener filler) {
+        control.setMenu(menu(control, filler).getMenu());
+    }
+
+    /** A pop-up menu that lasts as long as the control, and is filled each time it opens. */
+    public static MenuManager menu(Control control, IMenuListener filler) {
         MenuManager menu = new MenuManager();
         menu.setRemoveAllWhenShown(true);
         menu.addMenuListener(filler);
-        control.setMenu(menu.createContextMenu(control));
+        menu.createContextMenu(control);
         control.addListener(SWT.Dispose, event -> menu.dispose());
+        return menu;
     }
 }

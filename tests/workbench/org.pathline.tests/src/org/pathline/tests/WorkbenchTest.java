@@ -44,6 +44,7 @@ import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.panes.PaneKind;
 import org.pathline.ui.internal.source.HeatColumn;
 import org.pathline.ui.internal.source.SourceRules;
+import org.pathline.ui.internal.timeline.TimelinePane;
 
 /** What the tests share. Each starts without editors, and fails if anything is logged while it runs. */
 public abstract class WorkbenchTest {
@@ -132,8 +133,15 @@ public abstract class WorkbenchTest {
         Ui.settle();
     }
 
-    /** A visible grid, once it has rows. */
+    /** A visible grid, once it has rows. A report opens on the Timeline, so asking for the functions goes to them. */
     static Grid grid(String id) {
+        if (id.equals("functions")) {
+            Ui.awaitTrue("the Functions pane", () -> {
+                Ui.all(Ui.window(), TimelinePane.class)
+                        .forEach(pane -> pane.timeline().site().navigate(PaneKind.FUNCTIONS, null));
+                return Ui.all(Ui.window(), Grid.class).stream().anyMatch(grid -> id.equals(grid.getData("id")));
+            });
+        }
         return Ui.find(Ui.window(), Grid.class, grid -> id.equals(grid.getData("id")) && !grid.rows().isEmpty());
     }
 

@@ -72,6 +72,11 @@ final class Overview {
         choices = session.loader(row, error -> Errors.show(Messages.get("selection.title"), error));
     }
 
+    /** It comes and goes with the selection, and must not move what the user is pointing at. */
+    void putBannerBelow(Composite panes) {
+        banner.moveBelow(panes);
+    }
+
     void load() {
         loader.load(
                 queries -> new Facts(queries.run(View.INFO).get(0), queries.run(View.SUMMARY),

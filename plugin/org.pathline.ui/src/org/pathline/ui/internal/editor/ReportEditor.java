@@ -71,7 +71,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     private Composite body;
     private TabStrip tabs;
     private Text filter;
-    private PaneKind kind = PaneKind.FUNCTIONS;
+    private PaneKind kind = PaneKind.TIMELINE;
 
     /** Opens the report, or brings its editor to the front. */
     public static Optional<ReportEditor> open(IWorkbenchPage page, Path report) {
@@ -114,6 +114,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         body.setLayout(stack);
         GridDataFactory.fillDefaults().grab(true, true).hint(1, 1).applyTo(body);
         PlatformUI.getWorkbench().getHelpSystem().setHelp(root, ID);
+        overview.putBannerBelow(body);
         session.listeners().add(this::refresh);
         ActiveReport.use(session);
         reload();
@@ -285,6 +286,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
             Hotspot.addCommands(menu, getSite());
             menu.add(new Separator());
             showActions.entrySet().stream().filter(entry -> entry.getKey() != kind && tabs.has(entry.getKey()))
+                    .filter(entry -> entry.getKey() != PaneKind.TIMELINE)
                     .forEach(entry -> menu.add(entry.getValue()));
         }
         menu.add(new Separator());

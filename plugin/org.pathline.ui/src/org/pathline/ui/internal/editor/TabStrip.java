@@ -27,7 +27,7 @@ public final class TabStrip extends Surface {
     private static final int ICON_ROOM = 22;
 
     private final Set<PaneKind> kinds = EnumSet.complementOf(EnumSet.of(PaneKind.MEMORY));
-    private PaneKind selected = PaneKind.FUNCTIONS;
+    private PaneKind selected = PaneKind.TIMELINE;
     private PaneKind hovered;
 
     TabStrip(Composite parent, Consumer<PaneKind> onChoose) {

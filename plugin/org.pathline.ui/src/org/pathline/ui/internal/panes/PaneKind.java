@@ -1,13 +1,17 @@
 package org.pathline.ui.internal.panes;
 
+import java.util.List;
 import java.util.function.BiFunction;
 
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.timeline.TimelinePane;
 
 /** The tabs of the report editor, in their order. A new pane needs a line here, and a command in plugin.xml. */
 public enum PaneKind {
+    TIMELINE(Messages.get("timeline.title"), Icon.TIMELINE,
+            (parent, site) -> new TimelinePane(parent, site, List.of())),
     CALL_PATHS(Messages.get("pane.callPaths"), Icon.CALL_PATHS, CallPathsPane::new),
     FUNCTIONS(Messages.get("pane.functions"), Icon.FUNCTIONS, FunctionsPane::new),
     CODE(Messages.get("pane.code"), Icon.CODE, CodePane::new),

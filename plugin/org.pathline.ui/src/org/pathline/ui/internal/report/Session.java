@@ -59,9 +59,11 @@ public final class Session {
             } catch (PathlineException e) {
                 Activator.later(() -> {
                     isOpening = false;
-                    if (!isClosed) {
+                    // A live report is absent for a moment when its analysis starts again.
+                    if (!isClosed && !isLive) {
                         onError.accept(e);
                     }
+                    openWhenFree();
                 });
             }
         };
