@@ -1,7 +1,6 @@
 /* Gives frames their lines and inlined functions, merging what each compilation unit says. */
-#include "analysis/analysis.h"
+#include "analysis/locations.h"
 
-#include "analysis/store_code.h"
 #include "base/text.h"
 #include "image/demangle.h"
 
@@ -81,6 +80,16 @@ static struct pl_error *merge_location(struct merger *merger, struct pl_report_l
     return NULL;
 }
 
+/* The model has demangled the symbol already, which serves unless it is a clone or an alias. */
+static const char *function_name_of(const struct pl_model *model, uint32_t symbol_id,
+                                    const struct pl_symbol *symbol, struct pl_arena *arena)
+{
+    const struct pl_report_function *named = &model->functions.items[symbol_id];
+    bool serves = named->address == symbol->address && symbol->plainest == symbol->name &&
+                  !strchr(symbol->name, '.');
+    return serves ? named->name : pl_demangle_function(arena, symbol->plainest);
+}
+
 /* The function that a frame's code belongs to. Its symbol usually has the better name: qualified
  * in C++, and the public one in C. DWARF's is taken when the symbol may be another function's. */
 static struct pl_error *merge_host(struct merger *merger, const struct pl_debug_place *place,
@@ -103,7 +112,9 @@ static struct pl_error *merge_host(struct merger *merger, const struct pl_debug_
     PL_AUTO_ARENA struct pl_arena arena = {0};
     bool is_folded = symbol && symbol->shared_with && !pl_image_is_of_system(merger->image);
     if (symbol && !(is_folded && *function.name))
-        function.name = pl_demangle_function(&arena, symbol->plainest);
+        function.name = function_name_of(model, symbol_id, symbol, &arena);
+    else if (function.is_mangled)
+        function.name = pl_demangle_function(&arena, function.name);
     PL_TRY_ALLOC(function.name);
     *merged = symbol_id;
     if (*function.name)
@@ -182,7 +193,7 @@ static struct pl_error *merge_bare_symbols(struct merger *merger)
         if (symbol && symbol != previous) {
             PL_AUTO_ARENA struct pl_arena arena = {0};
             struct pl_debug_function function = {
-                .name = pl_demangle_function(&arena, symbol->plainest), .file = PL_NONE};
+                .name = function_name_of(model, frame->symbol, symbol, &arena), .file = PL_NONE};
             struct pl_report_location place = {.file = PL_NONE, .caller = PL_NONE};
             PL_TRY_ALLOC(function.name);
             PL_TRY(merge_function(merger, function, 0, &place.function));
@@ -202,32 +213,9 @@ static struct pl_error *merge_bare_symbols(struct merger *merger)
     return NULL;
 }
 
-static struct pl_error *ask_image(struct pl_analysis *analysis, struct pl_image *image,
-                                  struct pl_debug_answer *answer)
+struct pl_error *pl_analysis_merge_locations(struct pl_analysis *analysis, struct pl_image *image,
+                                             const struct pl_debug_answer *answer)
 {
-    const struct pl_image_frames *frames = &analysis->frames_by_image.items[image->id];
-    size_t count = frames->list.count;
-    bool keeps_code = !(analysis->options.flags & PL_ANALYSIS_NO_CODE);
-    PL_AUTO_FREE uint64_t *addresses = calloc(count, sizeof *addresses);
-    PL_AUTO_FREE struct pl_range *surroundings = calloc(count, sizeof *surroundings);
-    PL_TRY_ALLOC(addresses && surroundings);
-    for (size_t i = 0; i < count; i++) {
-        const struct pl_model *model = &analysis->model;
-        const struct pl_report_function *symbol =
-            &model->functions.items[model->frames.items[frames->list.items[i].frame].symbol];
-        addresses[i] = frames->list.items[i].address;
-        surroundings[i] = (struct pl_range){symbol->address, symbol->address + symbol->size};
-    }
-    return pl_image_resolve(
-        image, &(struct pl_debug_query){addresses, count, keeps_code ? surroundings : NULL},
-        answer);
-}
-
-static struct pl_error *locate_image(struct pl_analysis *analysis, struct pl_image *image)
-{
-    PL_CLEANUP(pl_debug_answer_deinit) struct pl_debug_answer answer = {0};
-    if (pl_image_has_lines(image))
-        PL_TRY(ask_image(analysis, image, &answer));
     PL_CLEANUP(merger_deinit)
     struct merger merger = {
         .analysis = analysis,
@@ -237,34 +225,7 @@ static struct pl_error *locate_image(struct pl_analysis *analysis, struct pl_ima
         .first_location = (uint32_t)analysis->model.locations.count,
     };
     PL_BLAME(pl_image_subject(image));
-    for (size_t i = 0; i < answer.parts.count; i++)
-        PL_TRY(merge_part(&merger, &answer.parts.items[i]));
-    PL_TRY(merge_bare_symbols(&merger));
-    if (analysis->options.flags & PL_ANALYSIS_NO_CODE)
-        return NULL;
-    return pl_analysis_store_code(analysis, image, &answer);
-}
-
-struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)
-{
-    /* Small images go first, while the large ones are still being decompressed. */
-    struct sized_image {
-        uint64_t size;
-        struct pl_image *image;
-    };
-    PL_AUTO_VECTOR PL_VECTOR(struct sized_image) queue = {0};
-    for (size_t i = 0; i < analysis->frames_by_image.count; i++) {
-        struct pl_image *image = analysis->images.list.items[i];
-        pl_vector_sort_by_key(&analysis->frames_by_image.items[i].list);
-        if (analysis->frames_by_image.items[i].list.count)
-            PL_TRY_ALLOC(pl_vector_push(
-                &queue, (struct sized_image){image->debug ? image->debug->bytes.size : 0, image}));
-    }
-    pl_vector_sort_by_key(&queue);
-    for (size_t i = 0; i < queue.count; i++) {
-        pl_analysis_progress(analysis, "Reading debug information", queue.items[i].image->name, i,
-                             queue.count);
-        PL_TRY(locate_image(analysis, queue.items[i].image));
-    }
-    return NULL;
+    for (size_t i = 0; i < answer->parts.count; i++)
+        PL_TRY(merge_part(&merger, &answer->parts.items[i]));
+    return merge_bare_symbols(&merger);
 }

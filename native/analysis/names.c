@@ -3,11 +3,47 @@
 #include "base/text.h"
 #include "image/demangle.h"
 
+enum {
+    NAMES_IN_JOB = 256
+};
+
+struct demangling {
+    struct pl_analysis *analysis;
+    size_t first;
+    struct pl_arena *arenas; /* one for each job */
+};
+
+static struct pl_error *demangle_some(void *context, size_t job)
+{
+    const struct demangling *demangling = context;
+    struct pl_analysis *analysis = demangling->analysis;
+    size_t first = demangling->first + job * NAMES_IN_JOB;
+    for (size_t i = first; i < PL_MIN(first + NAMES_IN_JOB, analysis->model.functions.count); i++) {
+        struct pl_report_function *function = &analysis->model.functions.items[i];
+        PL_BLAME(pl_image_subject(analysis->images.list.items[function->image]));
+        if (!(function->flags & PL_FUNCTION_UNRESOLVED))
+            PL_TRY_ALLOC(function->name = pl_demangle(&demangling->arenas[job], function->name));
+    }
+    return NULL;
+}
+
+static struct pl_error *demangle_from(struct pl_analysis *analysis, size_t first)
+{
+    size_t jobs = (analysis->model.functions.count - first + NAMES_IN_JOB - 1) / NAMES_IN_JOB;
+    PL_AUTO_FREE struct pl_arena *arenas = calloc(jobs + 1, sizeof *arenas);
+    PL_TRY_ALLOC(arenas);
+    struct demangling demangling = {analysis, first, arenas};
+    struct pl_error *error = pl_pool_run(analysis->pool, demangle_some, &demangling, jobs);
+    for (size_t job = 0; job < jobs; job++)
+        pl_arena_adopt(&analysis->model.arena, &arenas[job]);
+    return error;
+}
+
 static struct pl_error *add_symbol(struct pl_model *model, const struct pl_image *image,
                                    const struct pl_symbol *symbol)
 {
     struct pl_report_function function = {
-        .name = pl_demangle(&model->arena, symbol->name),
+        .name = symbol->name,
         .image = image->id,
         .flags = PL_FUNCTION_SYMBOL | (symbol->shared_with ? PL_FUNCTION_FOLDED : 0U) |
                  (symbol->flags & PL_SYMBOL_THUMB ? PL_FUNCTION_THUMB : 0U),
@@ -15,7 +51,7 @@ static struct pl_error *add_symbol(struct pl_model *model, const struct pl_image
         .address = symbol->address,
         .size = symbol->size,
     };
-    PL_TRY_ALLOC(function.name && pl_vector_push(&model->functions, function));
+    PL_TRY_ALLOC(pl_vector_push(&model->functions, function));
     return NULL;
 }
 
@@ -70,6 +106,7 @@ struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis)
         if (image->kind == PL_IMAGE_JIT && image->pid == PL_NONE)
             image->has_loaded_symbols = false;
     }
+    size_t named_before = model->functions.count;
     for (uint32_t id = (uint32_t)model->frames.count; id < analysis->frames.list.count; id++) {
         const struct pl_code_point *point = &analysis->frames.list.items[id].point;
         struct pl_image_frames *frames = &analysis->frames_by_image.items[point->image->id];
@@ -79,5 +116,5 @@ struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis)
         PL_TRY_ALLOC(pl_vector_push(&model->frames, frame) &&
                      pl_vector_push(&frames->list, (struct pl_image_frame){point->address, id}));
     }
-    return NULL;
+    return demangle_from(analysis, named_before);
 }

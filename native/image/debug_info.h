@@ -14,9 +14,10 @@ struct pl_debug_query {
 };
 
 struct pl_debug_function {
-    const char *name; /* demangled and qualified where the compiler allows; may be "" */
+    const char *name; /* qualified where the compiler allows; may be "" */
     uint32_t file;    /* of its declaration, or PL_NONE */
     uint32_t line;
+    bool is_mangled; /* only one that was not inlined: its symbol mostly names it instead */
     bool is_unoptimized;
 };
 

@@ -22,28 +22,34 @@ bool pl_is_mangled(const char *symbol)
     return pl_starts_with(symbol, "_Z") || pl_starts_with(symbol, "_R");
 }
 
+/* Rust's older names are valid C++ names too, which end in a hash of sixteen digits. */
+static bool may_be_rust(const char *symbol)
+{
+    return symbol[1] == 'R' || strstr(symbol, "17h");
+}
+
 const char *pl_demangle(struct pl_arena *arena, const char *symbol)
 {
     /* A version shows only in a debug file's symbols, and would give one function two names. */
     const char *at = strchr(symbol, '@');
-    bool is_stub = at != symbol && pl_ends_with(symbol, "@plt");
+    bool is_stub = at && at != symbol && pl_ends_with(symbol, "@plt");
     bool has_suffix = at && at > symbol && (is_stub || !strchr(symbol, ' '));
-    PL_AUTO_FREE char *bare = strndup(symbol, has_suffix ? (size_t)(at - symbol) : strlen(symbol));
+    PL_AUTO_FREE char *cut = has_suffix ? strndup(symbol, (size_t)(at - symbol)) : NULL;
+    const char *bare = has_suffix ? cut : symbol;
     PL_AUTO_BUFFER struct pl_buffer name = {0};
     if (!bare)
         return NULL;
-    /* Rust goes first, because its older names are valid C++ names too. */
-    bool is_demangled =
-        pl_is_mangled(bare) && rust_demangle_callback(bare, DMGL_NO_OPTS, append, &name);
+    bool is_demangled = pl_is_mangled(bare) && may_be_rust(bare) &&
+                        rust_demangle_callback(bare, DMGL_NO_OPTS, append, &name);
     if (!is_demangled && pl_is_mangled(bare)) {
         name.size = 0;
         is_demangled = cplus_demangle_v3_callback(bare, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP,
                                                   append, &name);
     }
+    const char *text = is_demangled ? pl_buffer_text(&name) : bare;
     if (name.failed)
         return NULL;
-    return pl_arena_format(arena, "%s%s", is_demangled ? pl_buffer_text(&name) : bare,
-                           is_stub ? "@plt" : "");
+    return is_stub ? pl_arena_format(arena, "%s@plt", text) : pl_arena_string(arena, text);
 }
 
 static bool starts_clone_suffix(const char *text)
@@ -67,6 +73,8 @@ const char *pl_demangle_function(struct pl_arena *arena, const char *symbol)
         if (dot > symbol && starts_clone_suffix(dot + 1))
             end = dot;
     }
+    if (!*end)
+        return pl_demangle(arena, symbol);
     PL_AUTO_FREE char *whole = strndup(symbol, (size_t)(end - symbol));
     return whole ? pl_demangle(arena, whole) : NULL;
 }

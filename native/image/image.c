@@ -36,7 +36,8 @@ void pl_image_destroy(struct pl_image *image)
 {
     if (!image)
         return;
-    pl_error_destroy(pl_pool_wait(image->owner->pool, &image->background));
+    pl_error_destroy(pl_pool_wait(image->owner->pool, &image->symbols_job));
+    pl_dwarf_settle(&image->dwarf);
     pl_image_drop_files(image);
     pl_elf_destroy(image->mini_debug_info);
     pl_elf_destroy(image->dwarf.supplement);
@@ -135,6 +136,32 @@ static struct pl_error *place(struct pl_image *image)
     return NULL;
 }
 
+/* Null if it is stripped. */
+static const struct pl_elf *file_with_symbols(const struct pl_image *image)
+{
+    if (pl_elf_section_of_type(image->debug, SHT_SYMTAB))
+        return image->debug;
+    return pl_elf_section_of_type(image->code, SHT_SYMTAB) ? image->code : NULL;
+}
+
+static struct pl_error *finish_symbols(struct pl_image *image)
+{
+    pl_symbols_finish(&image->symbols);
+    if (image->kind == PL_IMAGE_VDSO)
+        return pl_symbols_add_jump_targets(&image->symbols, image->code);
+    return pl_symbols_add_plt(&image->symbols, image->code);
+}
+
+/* It changes nothing but `symbols`, so it can run beside the unwinder. */
+static struct pl_error *read_symbol_table(void *context, size_t unused)
+{
+    (void)unused;
+    struct pl_image *image = context;
+    PL_BLAME(pl_image_subject(image));
+    PL_TRY(pl_symbols_add_elf(&image->symbols, file_with_symbols(image)));
+    return finish_symbols(image);
+}
+
 struct pl_error *pl_image_open(struct pl_image *image)
 {
     bool has_files = image->kind != PL_IMAGE_UNMAPPED && image->kind != PL_IMAGE_TRUNCATED &&
@@ -156,7 +183,11 @@ struct pl_error *pl_image_open(struct pl_image *image)
     image->is_go = pl_elf_section(image->code, ".go.buildinfo");
     PL_TRY(pl_find_dwarf_files(image));
     if (image->dwarf.elf)
-        pl_dwarf_prefetch(&image->dwarf, image->owner->pool, &image->background);
+        pl_dwarf_prefetch(&image->dwarf, image->owner->pool);
+    image->reads_symbols_ahead = image->kind == PL_IMAGE_FILE && file_with_symbols(image);
+    if (image->reads_symbols_ahead)
+        pl_pool_add(image->owner->pool, &image->symbols_job, read_symbol_table, image, 1);
+
     return NULL;
 }
 
@@ -208,16 +239,14 @@ struct pl_error *pl_image_load_symbols(struct pl_image *image)
     if (image->has_loaded_symbols || image->status == PL_IMAGE_CRASHED)
         return NULL;
     image->has_loaded_symbols = true;
+    image->has_all_symbols = file_with_symbols(image) || image->jit.loads.count;
+    if (image->reads_symbols_ahead)
+        return pl_pool_wait(image->owner->pool, &image->symbols_job);
+    if (image->has_all_symbols)
+        return read_symbol_table(image, 0);
     PL_BLAME(pl_image_subject(image));
-    const struct pl_elf *full =
-        pl_elf_section_of_type(image->debug, SHT_SYMTAB) ? image->debug : image->code;
-    image->has_all_symbols = pl_elf_section_of_type(full, SHT_SYMTAB) || image->jit.loads.count;
-    PL_TRY(image->has_all_symbols ? pl_symbols_add_elf(&image->symbols, full)
-                                  : add_stripped_symbols(image));
-    pl_symbols_finish(&image->symbols);
-    if (image->kind == PL_IMAGE_VDSO)
-        return pl_symbols_add_jump_targets(&image->symbols, image->code);
-    return pl_symbols_add_plt(&image->symbols, image->code);
+    PL_TRY(add_stripped_symbols(image));
+    return finish_symbols(image);
 }
 
 struct pl_bytes pl_image_code(const struct pl_image *image, uint64_t address)
@@ -271,13 +300,15 @@ static struct pl_error *resolve_jit(const struct pl_image *image,
     return NULL;
 }
 
-struct pl_error *pl_image_resolve(struct pl_image *image, const struct pl_debug_query *query,
-                                  struct pl_debug_answer *answer)
+struct pl_error *pl_image_begin_resolving(struct pl_image *image,
+                                          const struct pl_debug_query *query,
+                                          struct pl_debug_answer *answer)
 {
-    if (!image->dwarf.elf)
-        return resolve_jit(image, query, answer);
-    PL_TRY(pl_pool_wait(image->owner->pool, &image->background));
-    PL_TRY(pl_dwarf_resolve(&image->dwarf, image->owner->pool, query, answer));
-    pl_dwarf_release(&image->dwarf, image->owner->pool, &image->background);
-    return NULL;
+    return image->dwarf.elf ? pl_dwarf_begin(&image->dwarf, query, answer)
+                            : resolve_jit(image, query, answer);
+}
+
+struct pl_error *pl_image_end_resolving(struct pl_image *image)
+{
+    return image->dwarf.elf ? pl_dwarf_end(&image->dwarf) : NULL;
 }

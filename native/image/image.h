@@ -51,12 +51,14 @@ struct pl_image {
 
     bool has_loaded_symbols;
     bool has_all_symbols; /* not only those that it exports */
+    bool reads_symbols_ahead;
+    struct pl_job_group symbols_job;
     struct pl_symbols symbols;
     struct pl_elf *mini_debug_info;
     struct pl_jit jit;
 
-    struct pl_dwarf_input dwarf;    /* without an `elf` if there is none */
-    struct pl_job_group background; /* decompresses, or caches, the debug sections */
+    struct pl_dwarf_input dwarf; /* without an `elf` if there is none */
+
     const char *missing_debug_file; /* a .dwo or a dwz file that it refers to */
 };
 
@@ -94,8 +96,11 @@ struct pl_bytes pl_image_code(const struct pl_image *image, uint64_t address);
 bool pl_image_is_thumb(const struct pl_image *image, uint64_t address);
 
 bool pl_image_has_lines(const struct pl_image *image);
-/* Afterwards the decompressed debug information is freed, so ask once. */
-struct pl_error *pl_image_resolve(struct pl_image *image, const struct pl_debug_query *query,
-                                  struct pl_debug_answer *answer);
+/* Other threads fill in the answer until the end, which must follow even an error. Afterwards the
+ * decompressed debug information is freed, so ask once. */
+struct pl_error *pl_image_begin_resolving(struct pl_image *image,
+                                          const struct pl_debug_query *query,
+                                          struct pl_debug_answer *answer);
+struct pl_error *pl_image_end_resolving(struct pl_image *image);
 
 #endif

@@ -6,6 +6,8 @@
 #include "image/candidate.h"
 #include "image/images.h"
 
+#define HOST_KALLSYMS "/proc/kallsyms"
+
 enum {
     LARGEST_KALLSYMS = 256 << 20
 };
@@ -22,14 +24,51 @@ static bool is_of_arch(const struct pl_kallsyms *kallsyms, enum pl_arch arch)
     return (pl_arch_32_bit(arch) == PL_ARCH_X86) == (text >= x86_64_text);
 }
 
+static struct pl_error *read_kallsyms(const char *path, struct pl_kallsyms *kallsyms,
+                                      bool *is_there)
+{
+    PL_AUTO_BUFFER struct pl_buffer text = {0};
+    *is_there = pl_succeeded(pl_file_load(path, LARGEST_KALLSYMS, &text));
+    return pl_kallsyms_parse(kallsyms, pl_buffer_bytes(&text));
+}
+
+static struct pl_error *read_host_kallsyms(void *kallsyms, size_t unused)
+{
+    (void)unused;
+    bool is_there;
+    return read_kallsyms(HOST_KALLSYMS, kallsyms, &is_there);
+}
+
+static bool may_be_running(const struct pl_image *kernel)
+{
+    struct pl_build_id running = pl_host_kernel_build_id();
+    return kernel->build_id.size ? pl_build_id_matches(&kernel->build_id, &running)
+                                 : kernel->owner->recording->may_be_local;
+}
+
+void pl_kernel_read_ahead(struct pl_image *kernel)
+{
+    struct pl_images *images = kernel->owner;
+    if (!images->has_loaded_kallsyms && !images->places.kallsyms && !kernel->debug &&
+        !images->recording->kallsyms.size && may_be_running(kernel))
+        pl_pool_add(images->pool, &images->host_kallsyms_job, read_host_kallsyms,
+                    &images->host_kallsyms, 1);
+}
+
 static struct pl_error *try_kallsyms(struct pl_image *kernel, const char *path)
 {
     struct pl_images *images = kernel->owner;
     if (images->kallsyms.symbols.count)
         return NULL;
-    PL_AUTO_BUFFER struct pl_buffer text = {0};
-    bool is_there = pl_succeeded(pl_file_load(path, LARGEST_KALLSYMS, &text));
-    PL_TRY(pl_kallsyms_parse(&images->kallsyms, pl_buffer_bytes(&text)));
+    bool is_there = true;
+    PL_TRY(pl_pool_wait(images->pool, &images->host_kallsyms_job));
+    if (images->host_kallsyms.symbols.count && pl_equals(path, HOST_KALLSYMS)) {
+        pl_kallsyms_deinit(&images->kallsyms);
+        images->kallsyms = images->host_kallsyms;
+        images->host_kallsyms = (struct pl_kallsyms){0};
+    } else {
+        PL_TRY(read_kallsyms(path, &images->kallsyms, &is_there));
+    }
     const char *verdict = images->kallsyms.symbols.count ? "used" : "has no addresses";
     if (!is_of_arch(&images->kallsyms, images->recording->arch)) {
         pl_kallsyms_deinit(&images->kallsyms);
@@ -56,16 +95,16 @@ static struct pl_error *try_host_kallsyms(struct pl_image *kernel)
     bool is_same_build = pl_build_id_matches(&kernel->build_id, &running);
     if (images->kallsyms.symbols.count)
         return NULL;
-    if (!is_same_build && (kernel->build_id.size || !images->recording->may_be_local)) {
-        pl_candidate_note(kernel, "/proc/kallsyms", "of another kernel");
+    if (!may_be_running(kernel)) {
+        pl_candidate_note(kernel, HOST_KALLSYMS, "of another kernel");
         return NULL;
     }
-    PL_TRY(try_kallsyms(kernel, "/proc/kallsyms"));
+    PL_TRY(try_kallsyms(kernel, HOST_KALLSYMS));
     if (images->kallsyms.symbols.count &&
         (!images->kernel_anchor_addr ||
          (!is_same_build && anchor_in_kallsyms(images) != images->kernel_anchor_addr))) {
         pl_kallsyms_deinit(&images->kallsyms);
-        pl_candidate_note(kernel, "/proc/kallsyms",
+        pl_candidate_note(kernel, HOST_KALLSYMS,
                           "given up, because nothing shows it to be of the recorded boot");
     }
     return NULL;

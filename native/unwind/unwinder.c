@@ -22,9 +22,10 @@ struct walk {
     const struct pl_machine *machine; /* null if only the chain can be used */
     struct pl_unwound *unwound;
     size_t first_user_frame;
-    struct pl_registers registers;
+    struct pl_registers *registers;
     struct pl_stack_copy stack;
     bool has_full_copy;
+    uint64_t address_mask; /* removes a pointer authentication code */
 
     struct pl_cursor chain; /* the program's return addresses that the rules have not passed */
     bool chain_is_full;
@@ -67,10 +68,9 @@ static struct pl_error *push_interrupted(struct walk *walk, struct pl_address_sp
 static inline struct pl_error *push_caller(struct walk *walk, uint64_t runtime_addr, bool is_return,
                                            bool is_proven, bool *is_sound)
 {
-    if (walk->machine && walk->machine->arch == PL_ARCH_AARCH64)
-        runtime_addr = pl_address_space_strip(walk->space, runtime_addr);
     uint32_t frame;
-    PL_TRY(pl_frames_at(walk->frames, walk->space, runtime_addr, is_return, &frame));
+    PL_TRY(pl_frames_at(walk->frames, walk->space, runtime_addr & walk->address_mask, is_return,
+                        &frame));
     *is_sound = frame != PL_NONE && (is_proven || walk->frames->list.items[frame].follows_call) &&
                 has_room(walk->unwound);
     if (*is_sound)
@@ -135,8 +135,8 @@ static const struct pl_rule *choose_rule(const struct walk *walk, const struct p
 
 static uint64_t known_fp(const struct walk *walk)
 {
-    return pl_register_is_known(&walk->registers, walk->machine->fp)
-               ? walk->registers.values[walk->machine->fp]
+    return pl_register_is_known(walk->registers, walk->machine->fp)
+               ? walk->registers->values[walk->machine->fp]
                : 0;
 }
 
@@ -145,7 +145,7 @@ static void keep_chain_in_step(struct walk *walk, enum pl_frame_record record, u
 {
     uint64_t fp = known_fp(walk);
     struct pl_cursor rest = walk->chain;
-    uint64_t differences = pl_cursor_u64(&rest) ^ walk->registers.values[walk->machine->pc];
+    uint64_t differences = pl_cursor_u64(&rest) ^ walk->registers->values[walk->machine->pc];
     bool is_next = !rest.failed && !(differences << (64 - A64_ADDRESS_BITS));
     bool has_left_record = fp != fp_before || (!fp && record == PL_RECORD_KEPT);
     if (is_next && record != PL_RECORD_ABSENT && fp_before == walk->chain_fp) {
@@ -179,13 +179,13 @@ static struct pl_error *follow_rules(struct walk *walk, enum pl_truncation *reas
         enum pl_truncation failure =
             rule->kind == PL_RULE_OUTERMOST
                 ? PL_TRUNCATION_NONE
-                : pl_step(rule, keeps_record, walk->machine, &walk->stack, &walk->registers);
+                : pl_step(rule, keeps_record, walk->machine, &walk->stack, walk->registers);
         if (failure || rule->kind == PL_RULE_OUTERMOST) {
             *reason = rule == &made && failure ? *reason : failure;
             return NULL;
         }
         keep_chain_in_step(walk, keeps_record ? PL_RECORD_KEPT : frame->record, fp_before);
-        uint64_t pc = walk->registers.values[walk->machine->pc];
+        uint64_t pc = walk->registers->values[walk->machine->pc];
         *reason = PL_TRUNCATION_NONE;
         if (!pc && !rule->is_inferred)
             return NULL;
@@ -196,12 +196,40 @@ static struct pl_error *follow_rules(struct walk *walk, enum pl_truncation *reas
     return NULL;
 }
 
+/* The usual case, kept in registers: callers that have been seen before, and that are in order. */
+static void follow_familiar_chain(struct walk *walk)
+{
+    const struct pl_map known = walk->space->known_frames[true];
+    const struct pl_frame *frames = walk->frames->list.items;
+    const struct pl_frame *callee = last_frame(walk);
+    struct pl_unwound *unwound = walk->unwound;
+    struct pl_cursor chain = pl_cursor_over(walk->chain.next, pl_cursor_left(&walk->chain));
+    uint64_t mask = walk->address_mask;
+    size_t count = unwound->count;
+    bool skips_caller = false;
+    while (callee->rule && count + 1 < PL_DEEPEST_STACK) {
+        uint64_t entry = pl_cursor_u64(&chain);
+        uint32_t frame =
+            entry && entry < PL_CHAIN_FIRST_MARKER ? pl_map_get(&known, entry & mask) : PL_NONE;
+        if (frame == PL_NONE || !frames[frame].follows_call)
+            break;
+        skips_caller |= callee->record == PL_RECORD_ABSENT;
+        unwound->frames[count++] = frame;
+        callee = &frames[frame];
+    }
+    pl_cursor_skip(&walk->chain, (count - unwound->count) * sizeof(uint64_t));
+    unwound->count = count;
+    unwound->skips_caller |= skips_caller;
+}
+
 /* With a full copy the user has asked for exact stacks, so the chain is believed only as long as
  * every frame is known to keep its record. Without one it is all there is. */
 static struct pl_error *follow_chain(struct walk *walk, enum pl_truncation *reason)
 {
     bool is_unwound = walk->sample->chain_is_unwound;
     for (bool is_sound = true; is_sound;) {
+        if (!walk->has_full_copy && !is_unwound)
+            follow_familiar_chain(walk);
         struct pl_frame *frame = last_frame(walk);
         if (PL_UNLIKELY(!frame->rule))
             PL_TRY(pl_frame_find_rule(walk->frames, frame));
@@ -261,16 +289,19 @@ static struct pl_error *unwind_program(const struct pl_unwind_context *unwinder,
 {
     const struct pl_sample_event *sample = walk->sample;
     const struct pl_machine *machine = walk->machine = choose_machine(walk);
-    walk->registers.known = 0;
+    bool may_be_signed = machine && machine->arch == PL_ARCH_AARCH64;
+    walk->address_mask =
+        may_be_signed ? pl_address_space_strip(walk->space, UINT64_MAX) : UINT64_MAX;
+
     if (machine)
-        pl_registers_load(&walk->registers, machine, sample);
-    if (machine && pl_register_is_known(&walk->registers, machine->sp)) {
-        walk->stack = (struct pl_stack_copy){walk->registers.values[machine->sp], sample->stack};
+        pl_registers_load(walk->registers, machine, sample);
+    if (machine && pl_register_is_known(walk->registers, machine->sp)) {
+        walk->stack = (struct pl_stack_copy){walk->registers->values[machine->sp], sample->stack};
         walk->unwound->stack_pointer = walk->stack.runtime_addr;
     }
     uint64_t pc = pl_cursor_u64(&walk->chain);
-    if (machine && pl_register_is_known(&walk->registers, machine->pc) && !sample->chain_is_unwound)
-        pc = walk->registers.values[machine->pc];
+    if (machine && pl_register_is_known(walk->registers, machine->pc) && !sample->chain_is_unwound)
+        pc = walk->registers->values[machine->pc];
     /* Within exec, the registers are still those of the program that has gone. */
     walk->space->is_loading &=
         sample->mode != PL_MODE_USER && !pl_mappings_find(&walk->space->files, pc);
@@ -287,11 +318,11 @@ static struct pl_error *unwind_program(const struct pl_unwind_context *unwinder,
 
     enum pl_truncation reason = PL_TRUNCATION_NO_REGISTERS;
     if (unwinder->libunwind && walk->has_full_copy && machine && machine->arch == pl_arch_host()) {
-        PL_TRY(pl_libunwind_unwind(unwinder->libunwind, walk->space, &walk->registers, &walk->stack,
+        PL_TRY(pl_libunwind_unwind(unwinder->libunwind, walk->space, walk->registers, &walk->stack,
                                    walk->unwound, &reason));
         return judge_end(walk, reason);
     }
-    if (machine && walk->registers.known && !sample->chain_is_unwound) {
+    if (machine && walk->registers->known && !sample->chain_is_unwound) {
         walk->chain_fp = known_fp(walk);
         PL_TRY(follow_rules(walk, &reason));
     }
@@ -309,11 +340,14 @@ struct pl_error *pl_unwind(const struct pl_unwind_context *unwinder, struct pl_a
     unwound->truncation = PL_TRUNCATION_NONE;
     unwound->skips_caller = false;
     unwound->stack_pointer = 0;
+    struct pl_registers registers; /* apart, because zeroing them for each sample is costly */
+    registers.known = 0;
     struct walk walk = {
         .frames = unwinder->frames,
         .space = space,
         .sample = sample,
         .unwound = unwound,
+        .registers = &registers,
         .chain = pl_cursor_of(sample->call_chain),
     };
     if (sample->mode == PL_MODE_OTHER)

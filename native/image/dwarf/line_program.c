@@ -7,7 +7,8 @@
 #include "base/text.h"
 
 enum {
-    LAST_OPCODE = 255
+    LAST_OPCODE = 255,
+    RECIPROCAL_BITS = 16,
 };
 
 /* A list of folders or files in version 5, which first says what fields each has. */
@@ -82,6 +83,7 @@ struct pl_error *pl_line_program_init(struct pl_line_program *program,
     if (header.failed || !program->line_range || encoding.version < 2 || encoding.version > 5)
         return NULL;
     program->opcodes = body;
+    program->range_reciprocal = (1U << RECIPROCAL_BITS) / program->line_range + 1;
     if (encoding.version < 5)
         return read_old_lists(program, &header);
     PL_TRY(read_described(program, unit, encoding, &header, false));
@@ -135,8 +137,9 @@ static inline void emit_row(struct machine *machine, struct pl_line_sequence *se
 }
 
 /* Returns whether the sequence ends. */
-static bool run_extended(struct pl_line_program *program, struct pl_cursor *opcodes,
-                         struct machine *machine, struct pl_line_sequence *sequence)
+static PL_ALWAYS_INLINE bool run_extended(struct pl_line_program *program,
+                                          struct pl_cursor *opcodes, struct machine *machine,
+                                          struct pl_line_sequence *sequence)
 {
     struct pl_cursor operands = pl_cursor_sub(opcodes, pl_cursor_uleb(opcodes));
     uint8_t opcode = pl_cursor_u8(&operands);
@@ -150,8 +153,8 @@ static bool run_extended(struct pl_line_program *program, struct pl_cursor *opco
     return opcode == DW_LNE_end_sequence;
 }
 
-static void run_standard(const struct pl_line_program *program, uint8_t opcode,
-                         struct pl_cursor *opcodes, struct machine *machine)
+static PL_ALWAYS_INLINE void run_standard(const struct pl_line_program *program, uint8_t opcode,
+                                          struct pl_cursor *opcodes, struct machine *machine)
 {
     switch (opcode) {
     case DW_LNS_advance_pc:
@@ -189,8 +192,15 @@ bool pl_line_program_next(struct pl_line_program *program, struct pl_line_sequen
         bool makes_row = true;
         if (opcode >= program->first_special) {
             unsigned step = (unsigned)(opcode - program->first_special);
-            machine.address += (uint64_t)(step / program->line_range) * program->instruction_size;
-            machine.line += (uint32_t)program->line_base + step % program->line_range;
+            unsigned instructions = step * program->range_reciprocal >> RECIPROCAL_BITS;
+            machine.address += (uint64_t)instructions * program->instruction_size;
+            machine.line +=
+                (uint32_t)program->line_base + step - instructions * program->line_range;
+        } else if (opcode == DW_LNS_set_column) {
+            pl_cursor_uleb(&opcodes);
+            continue;
+        } else if (opcode == DW_LNS_negate_stmt) {
+            continue;
         } else if (opcode == 0) {
             makes_row = has_ended = run_extended(program, &opcodes, &machine, sequence);
         } else if (opcode != DW_LNS_copy) {

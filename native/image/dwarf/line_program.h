@@ -20,6 +20,7 @@ struct pl_line_program {
     int line_base;
     uint8_t line_range;
     uint8_t first_special;
+    uint32_t range_reciprocal; /* divides an opcode by `line_range`, in 16-bit fixed point */
 };
 
 struct pl_error *pl_line_program_init(struct pl_line_program *program,

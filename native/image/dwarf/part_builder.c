@@ -140,10 +140,12 @@ static struct pl_error *describe_function(struct pl_part_builder *builder,
         PL_TRY(follow_origin(builder, &unit, &entry, &offset));
     }
     /* In C a linkage name is only an assembler alias, such as glibc's __GI_memcpy. */
-    if (linkage_name && (!name || pl_is_mangled(linkage_name)))
-        function->name = pl_demangle_function(&builder->part->arena, linkage_name);
+    function->is_mangled = linkage_name && (!name || pl_is_mangled(linkage_name));
+    if (function->is_mangled)
+        function->name = linkage_name;
     else
-        function->name = pl_arena_string(&builder->part->arena, name ? name : "");
+        function->name = name ? name : "";
+    function->name = pl_arena_string(&builder->part->arena, function->name);
     PL_TRY_ALLOC(function->name);
     return name && !linkage_name && offset && is_cpp(last_unit)
                ? pl_part_qualify(builder, last_unit, offset, function)

@@ -8,65 +8,76 @@
 #include "image/dwarf/split.h"
 #include "task/worker.h"
 
-struct resolution {
+struct pl_dwarf_resolution {
     const struct pl_dwarf_input *input;
     const struct pl_debug_query *query;
     struct pl_debug_answer *answer;
     struct pl_dwarf_file file;
     struct pl_dwarf_file supplement;
     uint64_t lowest_code;
+    struct pl_job_group parts;
 };
 
-static void resolution_deinit(struct resolution *resolution)
+static struct pl_elf_section *section_of(const struct pl_elf *elf, size_t index)
 {
-    pl_vector_deinit(&resolution->file.unit_offsets);
-    pl_vector_deinit(&resolution->supplement.unit_offsets);
+    return pl_elf_section(elf, pl_dwarf_section_name((enum pl_dwarf_section)index));
 }
 
-static struct pl_bytes section_contents(struct pl_elf *elf, enum pl_dwarf_section section)
-{
-    return pl_elf_contents(elf, pl_elf_section(elf, pl_dwarf_section_name(section)));
-}
-
-static struct pl_error *decompress_section(void *context, size_t index)
+static struct pl_error *cache_section(void *context, size_t index)
 {
     const struct pl_dwarf_input *input = context;
     PL_BLAME(input->subject);
-    struct pl_elf_section *section =
-        pl_elf_section(input->elf, pl_dwarf_section_name((enum pl_dwarf_section)index));
-    if (!input->uses_cache || !pl_cache_load(input->elf, section))
-        pl_elf_contents(input->elf, section);
+    pl_cache_store(input->elf, section_of(input->elf, index));
     return NULL;
 }
 
-void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool,
-                       struct pl_job_group *group)
+static struct pl_error *unpack_section(void *context, size_t index)
 {
-    pl_pool_add(pool, group, decompress_section, input, PL_DWARF_SECTION_COUNT);
-}
-
-static struct pl_error *release_section(void *context, size_t index)
-{
-    const struct pl_dwarf_input *input = context;
+    struct pl_dwarf_input *input = context;
     PL_BLAME(input->subject);
-    struct pl_elf_section *section =
-        pl_elf_section(input->elf, pl_dwarf_section_name((enum pl_dwarf_section)index));
-    if (input->uses_cache)
-        pl_cache_store(input->elf, section);
-    pl_elf_drop_contents(section);
+    struct pl_elf_section *section = section_of(input->elf, index);
+    if (input->uses_cache && pl_cache_load(input->elf, section))
+        return NULL;
+    pl_elf_contents(input->elf, section);
+    if (input->uses_cache && section && section->unpacked.size)
+        pl_pool_add_one(input->pool, &input->caching, cache_section, input, index);
     return NULL;
 }
 
-void pl_dwarf_release(struct pl_dwarf_input *input, struct pl_pool *pool,
-                      struct pl_job_group *group)
+void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool)
 {
-    pl_pool_add(pool, group, release_section, input, PL_DWARF_SECTION_COUNT);
+    input->pool = pool;
+    pl_pool_add(pool, &input->unpacking, unpack_section, input, PL_DWARF_SECTION_COUNT);
+}
+
+bool pl_dwarf_is_ready(struct pl_dwarf_input *input)
+{
+    return !input->pool || pl_pool_is_done(input->pool, &input->unpacking);
+}
+
+static struct pl_error *release_sections(void *context, size_t unused)
+{
+    (void)unused;
+    struct pl_dwarf_input *input = context;
+    PL_TRY(pl_pool_wait(input->pool, &input->caching));
+    for (size_t i = 0; i < PL_DWARF_SECTION_COUNT; i++)
+        pl_elf_drop_contents(section_of(input->elf, i));
+    return NULL;
+}
+
+void pl_dwarf_settle(struct pl_dwarf_input *input)
+{
+    if (!input->pool)
+        return;
+    pl_error_destroy(pl_pool_wait(input->pool, &input->unpacking));
+    pl_error_destroy(pl_pool_wait(input->pool, &input->releasing));
+    pl_error_destroy(pl_pool_wait(input->pool, &input->caching));
 }
 
 static struct pl_error *load_file(struct pl_elf *elf, struct pl_dwarf_file *file)
 {
     for (enum pl_dwarf_section section = 0; section < PL_DWARF_SECTION_COUNT; section++)
-        file->sections[section] = section_contents(elf, section);
+        file->sections[section] = pl_elf_contents(elf, section_of(elf, section));
     return pl_dwarf_list_units(file);
 }
 
@@ -80,7 +91,7 @@ static uint64_t lowest_code_of(const struct pl_elf *elf)
     return lowest == UINT64_MAX ? 1 : lowest;
 }
 
-static struct pl_error *claim_range(struct resolution *resolution, uint64_t unit_offset,
+static struct pl_error *claim_range(struct pl_dwarf_resolution *resolution, uint64_t unit_offset,
                                     struct pl_range range, bool *is_claimed)
 {
     const struct pl_debug_query *query = resolution->query;
@@ -105,7 +116,7 @@ static struct pl_error *claim_range(struct resolution *resolution, uint64_t unit
 }
 
 /* The units that `perf inject --jit` writes have lines, but no ranges. */
-static struct pl_error *claim_by_lines(struct resolution *resolution,
+static struct pl_error *claim_by_lines(struct pl_dwarf_resolution *resolution,
                                        const struct pl_dwarf_unit *unit, bool *is_claimed)
 {
     PL_CLEANUP(pl_line_program_deinit) struct pl_line_program program = {0};
@@ -123,8 +134,8 @@ static struct pl_error *claim_by_lines(struct resolution *resolution,
 }
 
 /* The unit's own ranges are used, since Clang writes no .debug_aranges. */
-static struct pl_error *claim_addresses(struct resolution *resolution, uint64_t unit_offset,
-                                        bool *is_claimed)
+static struct pl_error *claim_addresses(struct pl_dwarf_resolution *resolution,
+                                        uint64_t unit_offset, bool *is_claimed)
 {
     PL_CLEANUP(pl_dwarf_unit_deinit) struct pl_dwarf_unit unit = {0};
     PL_TRY(pl_dwarf_unit_init(&unit, &resolution->file, unit_offset, NULL, true));
@@ -168,7 +179,7 @@ static struct pl_error *find_split_scopes(const struct pl_dwarf_input *input,
 
 static struct pl_error *build_part(void *context, size_t index)
 {
-    const struct resolution *resolution = context;
+    const struct pl_dwarf_resolution *resolution = context;
     PL_BLAME(resolution->input->subject);
     PL_CLEANUP(pl_part_builder_deinit)
     struct pl_part_builder builder = {
@@ -184,29 +195,43 @@ static struct pl_error *build_part(void *context, size_t index)
     return pl_part_find_scopes(&builder, unit);
 }
 
-struct pl_error *pl_dwarf_resolve(const struct pl_dwarf_input *input, struct pl_pool *pool,
-                                  const struct pl_debug_query *query,
-                                  struct pl_debug_answer *answer)
+struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_debug_query *query,
+                                struct pl_debug_answer *answer)
 {
+    PL_TRY(pl_pool_wait(input->pool, &input->unpacking));
     PL_BLAME(input->subject);
-    PL_CLEANUP(resolution_deinit)
-    struct resolution resolution = {
+    struct pl_dwarf_resolution *resolution = input->resolution = malloc(sizeof *resolution);
+    PL_TRY_ALLOC(resolution);
+    *resolution = (struct pl_dwarf_resolution){
         .input = input,
         .query = query,
         .answer = answer,
         .lowest_code = lowest_code_of(input->elf),
     };
-    PL_TRY(load_file(input->elf, &resolution.file));
+    PL_TRY(load_file(input->elf, &resolution->file));
     if (input->supplement) {
-        PL_TRY(load_file(input->supplement, &resolution.supplement));
-        resolution.file.supplement = &resolution.supplement;
+        PL_TRY(load_file(input->supplement, &resolution->supplement));
+        resolution->file.supplement = &resolution->supplement;
     }
     if (input->package)
         pl_split_prepare(input->package);
 
     PL_AUTO_FREE bool *is_claimed = calloc(query->count + 1, sizeof *is_claimed);
     PL_TRY_ALLOC(is_claimed);
-    for (size_t i = 0; i < resolution.file.unit_offsets.count; i++)
-        PL_TRY(claim_addresses(&resolution, resolution.file.unit_offsets.items[i], is_claimed));
-    return pl_pool_run(pool, build_part, &resolution, answer->parts.count);
+    for (size_t i = 0; i < resolution->file.unit_offsets.count; i++)
+        PL_TRY(claim_addresses(resolution, resolution->file.unit_offsets.items[i], is_claimed));
+    pl_pool_add(input->pool, &resolution->parts, build_part, resolution, answer->parts.count);
+    return NULL;
+}
+
+struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input)
+{
+    PL_AUTO_FREE struct pl_dwarf_resolution *resolution = PL_TAKE(input->resolution);
+    if (!resolution)
+        return NULL;
+    struct pl_error *error = pl_pool_wait(input->pool, &resolution->parts);
+    pl_vector_deinit(&resolution->file.unit_offsets);
+    pl_vector_deinit(&resolution->supplement.unit_offsets);
+    pl_pool_add(input->pool, &input->releasing, release_sections, input, 1);
+    return error;
 }

@@ -10,22 +10,30 @@ struct pl_dwarf_input {
     const char *subject; /* what to blame for a crash */
     struct pl_elf *elf;
     bool uses_cache;
+    struct pl_pool *pool;
     struct pl_elf *supplement; /* from dwz, or null */
     struct pl_elf *package;    /* a .dwp, or null */
     /* Allocates the path of place number `attempt` to look for a .dwo in, or returns null when
      * there are no more. Called from any thread. */
     char *(*split_path)(void *context, const char *folder, const char *name, unsigned attempt);
     void *context;
+
+    struct pl_job_group unpacking;
+    struct pl_job_group caching;
+    struct pl_job_group releasing;
+    struct pl_dwarf_resolution *resolution; /* between a beginning and its end */
 };
 
-/* Starts decompressing the sections that will be needed. Wait for `group` before resolving. */
-void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool,
-                       struct pl_job_group *group);
-struct pl_error *pl_dwarf_resolve(const struct pl_dwarf_input *input, struct pl_pool *pool,
-                                  const struct pl_debug_query *query,
-                                  struct pl_debug_answer *answer);
-/* Starts putting the decompressed sections into the cache, and then frees them. */
-void pl_dwarf_release(struct pl_dwarf_input *input, struct pl_pool *pool,
-                      struct pl_job_group *group);
+/* Starts decompressing the sections that will be needed, and then putting them into the cache. */
+void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool);
+/* Whether a beginning would not have to wait for that. */
+bool pl_dwarf_is_ready(struct pl_dwarf_input *input);
+/* Starts filling in the answer. The end must follow, even after an error. */
+struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_debug_query *query,
+                                struct pl_debug_answer *answer);
+/* Waits for the answer, and starts freeing the decompressed sections. */
+struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input);
+/* Waits for all that was started. */
+void pl_dwarf_settle(struct pl_dwarf_input *input);
 
 #endif

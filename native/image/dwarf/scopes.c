@@ -1,6 +1,7 @@
 /* Finds the function, and the chain of inlined functions, at each address. */
 #include <dwarf.h>
 
+#include "image/demangle.h"
 #include "image/dwarf/part_builder.h"
 
 enum {
@@ -85,6 +86,12 @@ static struct pl_error *add_scope(struct walk *walk, const struct pl_dwarf_entry
                                    .call_line =
                                        (uint32_t)pl_dwarf_number(entry, PL_SLOT_CALL_LINE)};
     PL_TRY(pl_part_function(walk->builder, walk->open, entry, &scope.function));
+    struct pl_debug_function *function = &walk->builder->part->functions.items[scope.function];
+    if (function->is_mangled && parent != PL_NONE) {
+        PL_TRY_ALLOC(function->name =
+                         pl_demangle_function(&walk->builder->part->arena, function->name));
+        function->is_mangled = false;
+    }
     if (pl_dwarf_has(entry, PL_SLOT_CALL_FILE))
         PL_TRY(pl_part_file(walk->builder, walk->open, pl_dwarf_number(entry, PL_SLOT_CALL_FILE),
                             &scope.call_file));

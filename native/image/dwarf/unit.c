@@ -31,7 +31,7 @@ struct pl_error *pl_dwarf_list_units(struct pl_dwarf_file *file)
     return NULL;
 }
 
-static uint8_t size_of_form(struct pl_dwarf_encoding encoding, uint64_t form)
+static inline uint8_t size_of_form(struct pl_dwarf_encoding encoding, uint64_t form)
 {
     switch (form) {
     case DW_FORM_flag_present:
@@ -157,21 +157,35 @@ void pl_dwarf_read_entry(const struct pl_dwarf_unit *unit,
     entry->slots = cursor->failed ? 0 : abbreviation->slots;
 }
 
+/* Takes the cursor by value, so that its caller's can stay in registers. */
+static struct pl_cursor skip_rare_value(struct pl_cursor cursor, struct pl_dwarf_encoding encoding,
+                                        uint32_t form)
+{
+    pl_dwarf_take_value(&cursor, encoding, form);
+    return cursor;
+}
+
+static PL_ALWAYS_INLINE void skip_entry(const struct pl_dwarf_unit *unit,
+                                        const struct pl_dwarf_abbreviation *abbreviation,
+                                        struct pl_cursor *cursor)
+{
+    for (uint32_t i = 0; i < abbreviation->stride_count; i++) {
+        const struct pl_dwarf_stride *stride = &unit->strides.items[abbreviation->first_stride + i];
+        pl_cursor_skip(cursor, stride->fixed_size);
+        if (stride->form == DW_FORM_exprloc)
+            pl_cursor_skip(cursor, pl_cursor_uleb(cursor));
+        else if (stride->form == DW_FORM_udata || stride->form == DW_FORM_loclistx)
+            pl_cursor_uleb(cursor);
+        else
+            *cursor = skip_rare_value(*cursor, unit->encoding, stride->form);
+    }
+    pl_cursor_skip(cursor, abbreviation->fixed_size);
+}
+
 void pl_dwarf_skip_entry(const struct pl_dwarf_unit *unit,
                          const struct pl_dwarf_abbreviation *abbreviation, struct pl_cursor *cursor)
 {
-    if (abbreviation->fixed_size != PL_NONE) {
-        pl_cursor_skip(cursor, abbreviation->fixed_size);
-        return;
-    }
-    for (uint32_t i = 0; i < abbreviation->attribute_count; i++) {
-        const struct pl_dwarf_attribute *attribute =
-            &unit->attributes.items[abbreviation->first_attribute + i];
-        if (attribute->size == PL_DWARF_VARIABLE_SIZE)
-            pl_dwarf_take_value(cursor, unit->encoding, attribute->form);
-        else
-            pl_cursor_skip(cursor, attribute->size);
-    }
+    skip_entry(unit, abbreviation, cursor);
 }
 
 void pl_dwarf_skip_children(const struct pl_dwarf_unit *unit, struct pl_cursor *cursor,
@@ -184,15 +198,17 @@ void pl_dwarf_skip_children(const struct pl_dwarf_unit *unit, struct pl_cursor *
         return;
     }
     /* Clang leaves no links to siblings. */
-    for (size_t depth = 1; depth && !cursor->failed;) {
-        const struct pl_dwarf_abbreviation *abbreviation = pl_dwarf_next_entry(unit, cursor);
+    struct pl_cursor rest = *cursor;
+    for (size_t depth = 1; depth && !rest.failed;) {
+        const struct pl_dwarf_abbreviation *abbreviation = pl_dwarf_next_entry(unit, &rest);
         if (abbreviation) {
-            pl_dwarf_skip_entry(unit, abbreviation, cursor);
+            skip_entry(unit, abbreviation, &rest);
             depth += abbreviation->has_children;
         } else {
             depth--;
         }
     }
+    *cursor = rest;
 }
 
 static enum pl_dwarf_slot slot_of(uint64_t attribute)
@@ -258,6 +274,7 @@ static struct pl_error *read_attributes(struct pl_dwarf_unit *unit, struct pl_cu
                                         struct pl_dwarf_abbreviation *abbreviation)
 {
     abbreviation->first_attribute = (uint32_t)unit->attributes.count;
+    abbreviation->first_stride = (uint32_t)unit->strides.count;
     for (;;) {
         uint64_t name = pl_cursor_uleb(table);
         uint64_t form = pl_cursor_uleb(table);
@@ -272,26 +289,46 @@ static struct pl_error *read_attributes(struct pl_dwarf_unit *unit, struct pl_cu
         PL_TRY_ALLOC(pl_vector_push(&unit->attributes, attribute));
         abbreviation->attribute_count++;
         abbreviation->slots |= 1U << attribute.slot;
-        if (attribute.size == PL_DWARF_VARIABLE_SIZE)
-            abbreviation->fixed_size = PL_NONE;
-        else if (abbreviation->fixed_size != PL_NONE)
+        if (attribute.size != PL_DWARF_VARIABLE_SIZE) {
             abbreviation->fixed_size += attribute.size;
+            continue;
+        }
+        struct pl_dwarf_stride stride = {abbreviation->fixed_size, attribute.form};
+        PL_TRY_ALLOC(pl_vector_push(&unit->strides, stride));
+        abbreviation->stride_count++;
+        abbreviation->fixed_size = 0;
     }
 }
 
-/* Stops after `last_code`, unless that is 0. */
+static void skip_attributes(struct pl_cursor *table)
+{
+    struct pl_cursor rest = *table;
+    for (uint64_t name = 1, form = 1; name || form;) {
+        name = pl_cursor_uleb(&rest);
+        form = pl_cursor_uleb(&rest);
+        if (form == DW_FORM_implicit_const)
+            pl_cursor_uleb(&rest);
+    }
+    *table = rest;
+}
+
+/* Reads only the one with `only_code`, unless that is 0. */
 static struct pl_error *read_abbreviations(struct pl_dwarf_unit *unit, uint64_t offset,
-                                           uint64_t last_code)
+                                           uint64_t only_code)
 {
     struct pl_cursor table = pl_cursor_at(unit->file->sections[PL_DWARF_ABBREVIATIONS], offset);
     for (uint64_t code; (code = pl_cursor_uleb(&table)) && code <= LARGEST_CODE;) {
         struct pl_dwarf_abbreviation abbreviation = {.tag = (uint32_t)pl_cursor_uleb(&table)};
         abbreviation.has_children = pl_cursor_u8(&table);
+        if (only_code && code != only_code) {
+            skip_attributes(&table);
+            continue;
+        }
         PL_TRY(read_attributes(unit, &table, &abbreviation));
         if (code >= unit->abbreviations.count)
             PL_TRY_ALLOC(pl_vector_resize(&unit->abbreviations, code + 1));
         unit->abbreviations.items[code] = abbreviation;
-        if (code == last_code)
+        if (code == only_code)
             break;
     }
     return NULL;
@@ -364,4 +401,5 @@ void pl_dwarf_unit_deinit(struct pl_dwarf_unit *unit)
 {
     pl_vector_deinit(&unit->abbreviations);
     pl_vector_deinit(&unit->attributes);
+    pl_vector_deinit(&unit->strides);
 }

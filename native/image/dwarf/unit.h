@@ -78,12 +78,20 @@ enum {
     PL_DWARF_VARIABLE_SIZE = UINT8_MAX
 };
 
+/* To skip an entry: each of its values whose size varies, with the bytes that come before it. */
+struct pl_dwarf_stride {
+    uint32_t fixed_size;
+    uint32_t form;
+};
+
 struct pl_dwarf_abbreviation {
     uint32_t tag; /* 0 for a code that is not defined */
     uint32_t slots;
     uint32_t first_attribute;
     uint32_t attribute_count;
-    uint32_t fixed_size; /* PL_NONE when it varies */
+    uint32_t first_stride;
+    uint32_t stride_count;
+    uint32_t fixed_size; /* after the last stride */
     bool has_children;
 };
 
@@ -106,6 +114,7 @@ struct pl_dwarf_unit {
     struct pl_cursor entries; /* over the section up to the unit's end, at its root */
     PL_VECTOR(struct pl_dwarf_abbreviation) abbreviations; /* by code */
     PL_VECTOR(struct pl_dwarf_attribute) attributes;
+    PL_VECTOR(struct pl_dwarf_stride) strides;
     struct pl_dwarf_entry root;
     uint32_t root_tag; /* 0 if the unit cannot be read */
     uint64_t split_id;

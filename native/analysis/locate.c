@@ -1,0 +1,89 @@
+/* Asks each image where its frames lie. The pool works on the larger images while this thread
+ * commits the names and takes in the smaller ones. */
+#include "analysis/locations.h"
+#include "analysis/store_code.h"
+
+struct inquiry {
+    uint64_t size; /* of its debug file */
+    struct pl_image *image;
+    uint64_t *addresses;
+    struct pl_range *surroundings;
+    struct pl_debug_query query;
+    struct pl_debug_answer answer;
+};
+
+struct inquiries {
+    PL_VECTOR(struct inquiry) list; /* smallest first */
+};
+
+static void inquiry_deinit(struct inquiry *inquiry)
+{
+    pl_error_destroy(pl_image_end_resolving(inquiry->image));
+    pl_debug_answer_deinit(&inquiry->answer);
+    free(PL_TAKE(inquiry->addresses));
+    free(PL_TAKE(inquiry->surroundings));
+}
+
+static void inquiries_deinit(struct inquiries *inquiries)
+{
+    for (size_t i = 0; i < inquiries->list.count; i++)
+        inquiry_deinit(&inquiries->list.items[i]);
+    pl_vector_deinit(&inquiries->list);
+}
+
+static struct pl_error *begin(struct pl_analysis *analysis, struct inquiry *inquiry)
+{
+    if (inquiry->addresses || !pl_image_has_lines(inquiry->image))
+        return NULL;
+    const struct pl_model *model = &analysis->model;
+    const struct pl_image_frames *frames = &analysis->frames_by_image.items[inquiry->image->id];
+    size_t count = frames->list.count;
+    PL_TRY_ALLOC(inquiry->addresses = calloc(count, sizeof *inquiry->addresses));
+    PL_TRY_ALLOC(inquiry->surroundings = calloc(count, sizeof *inquiry->surroundings));
+    for (size_t i = 0; i < count; i++) {
+        const struct pl_report_function *symbol =
+            &model->functions.items[model->frames.items[frames->list.items[i].frame].symbol];
+        inquiry->addresses[i] = frames->list.items[i].address;
+        inquiry->surroundings[i] =
+            (struct pl_range){symbol->address, symbol->address + symbol->size};
+    }
+    bool keeps_code = !(analysis->options.flags & PL_ANALYSIS_NO_CODE);
+    inquiry->query = (struct pl_debug_query){inquiry->addresses, count,
+                                             keeps_code ? inquiry->surroundings : NULL};
+    return pl_image_begin_resolving(inquiry->image, &inquiry->query, &inquiry->answer);
+}
+
+static struct pl_error *finish(struct pl_analysis *analysis, struct inquiry *inquiry)
+{
+    PL_TRY(begin(analysis, inquiry));
+    PL_TRY(pl_image_end_resolving(inquiry->image));
+    PL_TRY(pl_analysis_merge_locations(analysis, inquiry->image, &inquiry->answer));
+    if (!(analysis->options.flags & PL_ANALYSIS_NO_CODE))
+        PL_TRY(pl_analysis_store_code(analysis, inquiry->image, &inquiry->answer));
+    inquiry_deinit(inquiry);
+    return NULL;
+}
+
+struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)
+{
+    PL_CLEANUP(inquiries_deinit) struct inquiries inquiries = {0};
+    for (size_t i = 0; i < analysis->frames_by_image.count; i++) {
+        struct pl_image *image = analysis->images.list.items[i];
+        struct inquiry inquiry = {image->debug ? image->debug->bytes.size : 0, .image = image};
+        pl_vector_sort_by_key(&analysis->frames_by_image.items[i].list);
+        if (analysis->frames_by_image.items[i].list.count)
+            PL_TRY_ALLOC(pl_vector_push(&inquiries.list, inquiry));
+    }
+    pl_vector_sort_by_key(&inquiries.list);
+    size_t count = inquiries.list.count;
+    struct inquiry *largest = count ? pl_vector_last(&inquiries.list) : NULL;
+    if (largest && pl_dwarf_is_ready(&largest->image->dwarf))
+        PL_TRY(begin(analysis, largest));
+    PL_TRY(pl_analysis_commit(analysis, PL_STAGE_NAMES));
+    for (size_t i = 0; i < count; i++) {
+        struct inquiry *inquiry = &inquiries.list.items[i];
+        pl_analysis_progress(analysis, "Reading debug information", inquiry->image->name, i, count);
+        PL_TRY(finish(analysis, inquiry));
+    }
+    return NULL;
+}
