@@ -41,8 +41,11 @@ static bool is_outdated(const struct pl_analysis *analysis)
 bool pl_live_is_due(struct pl_analysis *analysis, uint64_t time_ns, bool is_waiting)
 {
     struct pl_live *live = analysis->live;
-    if (is_waiting)
+    if (is_waiting) {
+        pl_analysis_progress(analysis, "Waiting for the recorder", "", 0, 0);
         pl_clock_sleep_ms(POLL_MS);
+        pl_analysis_progress(analysis, "Unwinding", "", 0, 0);
+    }
     uint64_t now_ns = pl_clock_monotonic_ns();
     uint64_t age_ns = now_ns - live->attempt_began_ns;
     if (is_waiting && !live->catching_up_ns)
@@ -65,6 +68,7 @@ struct pl_error *pl_live_commit(struct pl_analysis *analysis)
     interval_ms = PL_MIN(PL_MAX(interval_ms, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
     live->next_commit_ns = pl_clock_monotonic_ns() + interval_ms * PL_NS_PER_MS;
     live->shown_until_ns = info->end_ns;
+    pl_analysis_progress(analysis, "Unwinding", "", 0, 0);
     return NULL;
 }
 

@@ -1,5 +1,5 @@
 /* Asks each image where its frames lie. The pool works on the larger images while this thread
- * commits the names and takes in the smaller ones. */
+ * names the frames, commits them and takes in the smaller ones. */
 #include "analysis/locations.h"
 #include "analysis/store_code.h"
 
@@ -35,17 +35,19 @@ static struct pl_error *begin(struct pl_analysis *analysis, struct inquiry *inqu
 {
     if (inquiry->addresses || !pl_image_has_lines(inquiry->image))
         return NULL;
-    const struct pl_model *model = &analysis->model;
+
     const struct pl_image_frames *frames = &analysis->frames_by_image.items[inquiry->image->id];
     size_t count = frames->list.count;
     PL_TRY_ALLOC(inquiry->addresses = calloc(count, sizeof *inquiry->addresses));
     PL_TRY_ALLOC(inquiry->surroundings = calloc(count, sizeof *inquiry->surroundings));
+    PL_TRY(pl_image_load_symbols(inquiry->image));
     for (size_t i = 0; i < count; i++) {
-        const struct pl_report_function *symbol =
-            &model->functions.items[model->frames.items[frames->list.items[i].frame].symbol];
         inquiry->addresses[i] = frames->list.items[i].address;
-        inquiry->surroundings[i] =
-            (struct pl_range){symbol->address, symbol->address + symbol->size};
+        const struct pl_symbol *symbol =
+            pl_symbols_find(&inquiry->image->symbols, inquiry->addresses[i]);
+        if (symbol)
+            inquiry->surroundings[i] =
+                (struct pl_range){symbol->address, symbol->address + symbol->size};
     }
     bool keeps_code = !(analysis->options.flags & PL_ANALYSIS_NO_CODE);
     inquiry->query = (struct pl_debug_query){inquiry->addresses, count,
@@ -53,20 +55,39 @@ static struct pl_error *begin(struct pl_analysis *analysis, struct inquiry *inqu
     return pl_image_begin_resolving(inquiry->image, &inquiry->query, &inquiry->answer);
 }
 
-static struct pl_error *finish(struct pl_analysis *analysis, struct inquiry *inquiry)
+static struct pl_error *finish(struct pl_analysis *analysis, struct inquiry *inquiry, size_t done,
+                               size_t total)
 {
+    struct pl_image *image = inquiry->image;
+    if (!pl_dwarf_is_ready(&image->dwarf)) {
+        pl_analysis_progress(analysis, "Unpacking debug information", image->name, done, total);
+        PL_TRY(pl_pool_wait(analysis->pool, &image->dwarf.unpacking));
+    }
+    pl_analysis_progress(analysis, "Reading debug information", image->name, done, total);
     PL_TRY(begin(analysis, inquiry));
-    PL_TRY(pl_image_end_resolving(inquiry->image));
-    PL_TRY(pl_analysis_merge_locations(analysis, inquiry->image, &inquiry->answer));
-    if (!(analysis->options.flags & PL_ANALYSIS_NO_CODE))
-        PL_TRY(pl_analysis_store_code(analysis, inquiry->image, &inquiry->answer));
+    PL_TRY(pl_image_end_resolving(image));
+    PL_TRY(pl_analysis_merge_locations(analysis, image, &inquiry->answer));
+    if (!(analysis->options.flags & PL_ANALYSIS_NO_CODE)) {
+        pl_analysis_progress(analysis, "Keeping code", image->name, done, total);
+        PL_TRY(pl_analysis_store_code(analysis, image, &inquiry->answer));
+    }
     inquiry_deinit(inquiry);
     return NULL;
+}
+
+static struct pl_error *begin_if_ready(struct pl_analysis *analysis, struct inquiry *inquiry)
+{
+    if (!inquiry || inquiry->addresses || !pl_dwarf_is_ready(&inquiry->image->dwarf))
+        return NULL;
+    pl_analysis_progress(analysis, "Reading debug information", inquiry->image->name, 0, 0);
+    return begin(analysis, inquiry);
 }
 
 struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)
 {
     PL_CLEANUP(inquiries_deinit) struct inquiries inquiries = {0};
+    pl_analysis_progress(analysis, "Naming functions", "", 0, 0);
+    PL_TRY(pl_analysis_list_frames(analysis));
     for (size_t i = 0; i < analysis->frames_by_image.count; i++) {
         struct pl_image *image = analysis->images.list.items[i];
         struct inquiry inquiry = {image->debug ? image->debug->bytes.size : 0, .image = image};
@@ -77,13 +98,12 @@ struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)
     pl_vector_sort_by_key(&inquiries.list);
     size_t count = inquiries.list.count;
     struct inquiry *largest = count ? pl_vector_last(&inquiries.list) : NULL;
-    if (largest && pl_dwarf_is_ready(&largest->image->dwarf))
-        PL_TRY(begin(analysis, largest));
+    PL_TRY(begin_if_ready(analysis, largest));
+    PL_TRY(pl_analysis_name_frames(analysis));
     PL_TRY(pl_analysis_commit(analysis, PL_STAGE_NAMES));
     for (size_t i = 0; i < count; i++) {
-        struct inquiry *inquiry = &inquiries.list.items[i];
-        pl_analysis_progress(analysis, "Reading debug information", inquiry->image->name, i, count);
-        PL_TRY(finish(analysis, inquiry));
+        PL_TRY(begin_if_ready(analysis, largest));
+        PL_TRY(finish(analysis, &inquiries.list.items[i], i, count));
     }
     return NULL;
 }

@@ -67,14 +67,6 @@ static const struct pl_symbol *symbol_of(const struct pl_code_point *point)
                : pl_symbols_find(symbols, point->address);
 }
 
-static struct pl_error *load_symbols(struct pl_analysis *analysis, struct pl_image *image)
-{
-    if (!image->has_loaded_symbols && image->is_open)
-        pl_analysis_progress(analysis, "Reading symbols", image->name, image->id,
-                             analysis->images.list.count);
-    return pl_image_load_symbols(image);
-}
-
 /* Functions are numbered as frames first meet them, however often a live analysis comes here. */
 static struct pl_error *find_function(struct pl_model *model, const struct pl_code_point *point,
                                       struct pl_image_frames *frames, uint32_t *function)
@@ -95,26 +87,49 @@ static struct pl_error *find_function(struct pl_model *model, const struct pl_co
     return *function == model->functions.count ? add_symbol(model, point->image, symbol) : NULL;
 }
 
+struct pl_error *pl_analysis_list_frames(struct pl_analysis *analysis)
+{
+    PL_TRY_ALLOC(pl_vector_resize(&analysis->frames_by_image, analysis->images.list.count));
+    for (; analysis->listed_frames < analysis->frames.list.count; analysis->listed_frames++) {
+        uint32_t id = analysis->listed_frames;
+        const struct pl_code_point *point = &analysis->frames.list.items[id].point;
+        PL_TRY_ALLOC(pl_vector_push(&analysis->frames_by_image.items[point->image->id].list,
+                                    (struct pl_image_frame){point->address, id}));
+    }
+    return NULL;
+}
+
+static struct pl_error *load_symbols(struct pl_analysis *analysis)
+{
+    size_t count = analysis->frames_by_image.count;
+    for (size_t i = 0; i < count; i++) {
+        struct pl_image *image = analysis->images.list.items[i];
+        /* The kernel goes on generating code. */
+        if (image->kind == PL_IMAGE_JIT && image->pid == PL_NONE)
+            image->has_loaded_symbols = false;
+        if (image->has_loaded_symbols || !analysis->frames_by_image.items[i].list.count)
+            continue;
+        if (image->is_open)
+            pl_analysis_progress(analysis, "Reading symbols", image->name, i, count);
+        PL_TRY(pl_image_load_symbols(image));
+    }
+    return NULL;
+}
+
 struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis)
 {
     struct pl_model *model = &analysis->model;
+    PL_TRY(pl_analysis_list_frames(analysis));
+    PL_TRY(load_symbols(analysis));
+    pl_analysis_progress(analysis, "Naming functions", "", 0, 0);
     PL_TRY(pl_analysis_describe_images(analysis));
-    PL_TRY_ALLOC(pl_vector_resize(&analysis->frames_by_image, analysis->images.list.count));
-    for (size_t i = 0; i < analysis->images.list.count; i++) {
-        /* The kernel goes on generating code. */
-        struct pl_image *image = analysis->images.list.items[i];
-        if (image->kind == PL_IMAGE_JIT && image->pid == PL_NONE)
-            image->has_loaded_symbols = false;
-    }
     size_t named_before = model->functions.count;
-    for (uint32_t id = (uint32_t)model->frames.count; id < analysis->frames.list.count; id++) {
+    for (size_t id = model->frames.count; id < analysis->frames.list.count; id++) {
         const struct pl_code_point *point = &analysis->frames.list.items[id].point;
-        struct pl_image_frames *frames = &analysis->frames_by_image.items[point->image->id];
         struct pl_report_frame frame = {point->address, point->image->id, PL_NONE, PL_NONE};
-        PL_TRY(load_symbols(analysis, point->image));
-        PL_TRY(find_function(model, point, frames, &frame.symbol));
-        PL_TRY_ALLOC(pl_vector_push(&model->frames, frame) &&
-                     pl_vector_push(&frames->list, (struct pl_image_frame){point->address, id}));
+        PL_TRY(find_function(model, point, &analysis->frames_by_image.items[frame.image],
+                             &frame.symbol));
+        PL_TRY_ALLOC(pl_vector_push(&model->frames, frame));
     }
     return demangle_from(analysis, named_before);
 }

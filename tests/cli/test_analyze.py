@@ -1,10 +1,19 @@
 """What `pathline analyze` writes, keeps and refuses."""
 
+import contextlib
 import os
+import pty
+import re
+import struct
+import subprocess
+import time
 
 import pytest
 from support import programs
-from support.tool import pathline, rows
+from support.capture import build_errand, record
+from support.tool import PATHLINE, pathline, rows
+
+TABLE_BLOCK, TIMINGS_TABLE = 1, 16
 
 
 @pytest.fixture(scope="module")
@@ -72,16 +81,69 @@ def test_nothing_is_overwritten_unasked(capture, tmp_path):
     assert report.stat().st_mode & 0o077 == 0
 
 
-def test_report_is_the_same_for_any_number_of_threads(capture, tmp_path):
+def without_timings(report):
+    """The blocks of a report, as docs/report-format.md has them, but the one with its timings."""
+    data = report.read_bytes()
+    blocks = []
+    offset = 16
+    while offset < len(data):
+        kind, head_size, body_size, _, _, table = struct.unpack_from("<IIQIII", data, offset)
+        blocks.append((kind, table, data[offset : offset + 24 + head_size + body_size]))
+        offset += len(blocks[-1][2])
+    kept = tuple(block for block in blocks if block[:2] != (TABLE_BLOCK, TIMINGS_TABLE))
+    assert len(kept) == len(blocks) - 1
+    return kept
+
+
+@pytest.fixture(scope="module")
+def long_capture(tmp_path_factory):
+    """Enough samples for several batches to pass between the threads."""
+    folder = tmp_path_factory.mktemp("long")
+    errand = build_errand(folder / "errand")
+    record(folder / "run.plc", "--rate", "8000", "--", errand, "burn", "1500")
+    return folder / "run.plc"
+
+
+@pytest.mark.parametrize("which", ["capture", "long_capture"])
+def test_report_is_the_same_for_any_number_of_threads(request, which, tmp_path):
     for threads in ("1", "2", "7"):
         pathline(
             "analyze",
-            capture,
+            request.getfixturevalue(which),
             "-o",
             tmp_path / threads,
             env=os.environ | {"PATHLINE_THREADS": threads},
         )
-    assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
+    assert len({without_timings(path) for path in tmp_path.iterdir()}) == 1
+
+
+def test_timings_tell_each_stage_and_image(long_capture, tmp_path):
+    report = tmp_path / "run.plr"
+    start = time.monotonic()
+    told = pathline("analyze", long_capture, "-o", report, "--timings").stderr
+    seconds = time.monotonic() - start
+    timings = rows(report, "timings")
+    assert {("Unwinding", ""), ("Reading debug information", "errand")} <= {
+        (row["stage"], row["image"]) for row in timings
+    }
+    whole = timings[0]["whole_duration"]
+    assert sum(row["duration"] for row in timings) == pytest.approx(whole, abs=1e-4)
+    assert 0 < whole < seconds
+    assert "The analysis took" in told
+    assert timings[0]["stage"] in told
+    assert "The analysis took" in pathline("report", report, "--view", "summary").stdout
+
+
+def test_progress_shows_on_a_terminal(long_capture, tmp_path):
+    terminal, device = pty.openpty()
+    words = [PATHLINE, "analyze", long_capture, "-o", tmp_path / "run.plr"]
+    shown = b""
+    with subprocess.Popen(words, stderr=device), contextlib.suppress(OSError):
+        os.close(device)
+        while part := os.read(terminal, 4096):
+            shown += part
+    os.close(terminal)
+    assert re.search(rb"\[=* *\] Reading debug information: errand", shown)
 
 
 def test_report_that_was_cut_after_its_names_still_opens(capture, tmp_path):

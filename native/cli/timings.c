@@ -1,0 +1,37 @@
+/* A few lines under a summary, or for --timings. */
+#include "cli/timings.h"
+
+#include "cli/console.h"
+#include "query/table.h"
+
+static double real_in(const struct pl_table *table, uint32_t row, const char *column)
+{
+    return pl_table_real(table, row, pl_table_find_column(table, column));
+}
+
+static const char *text_in(const struct pl_table *table, uint32_t row, const char *column)
+{
+    return pl_table_text(table, row, pl_table_find_column(table, column));
+}
+
+struct pl_error *pl_print_timings(struct pl_report *report, double least_percent, FILE *stream)
+{
+    struct pl_query query = {.size = sizeof query, .view = PL_VIEW_TIMINGS};
+    PL_AUTO_TABLE struct pl_table *table = NULL;
+    PL_TRY(pl_query_run(report, &query, NULL, &table));
+    if (!pl_table_row_count(table))
+        return NULL;
+    fprintf(stream, "The analysis took %.3f s:\n", real_in(table, 0, "whole_duration"));
+    for (uint32_t row = 0; row < pl_table_row_count(table); row++) {
+        double percent = real_in(table, row, "duration_percent");
+        if (percent < least_percent)
+            break;
+        PL_AUTO_BUFFER struct pl_buffer what = {0};
+        pl_console_escape(text_in(table, row, "stage"), &what);
+        pl_buffer_print(&what, "%s", *text_in(table, row, "image") ? ": " : "");
+        pl_console_escape(text_in(table, row, "image"), &what);
+        fprintf(stream, "%9.3f s %5.1f%%  %s\n", real_in(table, row, "duration"), percent,
+                pl_buffer_text(&what));
+    }
+    return NULL;
+}
