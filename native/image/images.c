@@ -17,6 +17,8 @@ struct pl_error *pl_images_init(struct pl_images *images, struct pl_recording *r
         .recording = recording, .places = *places, .pool = pool, .worker = worker};
     for (size_t i = 0; i < places->image_count; i++)
         PL_TRY(pl_file_index_add(&images->given, places->images[i], worker));
+    if (recording->image_folder)
+        PL_TRY(pl_file_index_add(&images->given, recording->image_folder, worker));
     if (places->sysroot && pl_path_info(places->sysroot).kind != PL_FILE_FOLDER)
         return pl_error_advise(
             pl_error_create(PL_ERROR_NOT_FOUND, "the sysroot %s is not a folder", places->sysroot),

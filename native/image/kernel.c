@@ -160,6 +160,8 @@ static struct pl_error *place_kernel(struct pl_image *image)
         runtime_addr = pl_kallsyms_address(&images->kallsyms, "", anchor);
     }
     uint64_t elf_vaddr = symbol_in_file(image->debug, anchor);
+    if (!runtime_addr && images->recording->has_unmoved_kernel)
+        runtime_addr = elf_vaddr;
     if (runtime_addr && elf_vaddr)
         PL_TRY_ALLOC(pl_vector_push(
             &image->placements, (struct pl_placement){runtime_addr - elf_vaddr, UINT64_MAX, 0}));
