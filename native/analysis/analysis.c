@@ -2,29 +2,9 @@
 #include "analysis/analysis.h"
 
 #include "analysis/request.h"
-#include "base/clock.h"
 #include "base/text.h"
 #include "report/reader.h"
 #include "task/draft.h"
-
-static const uint64_t PROGRESS_INTERVAL_NS = 50 * PL_NS_PER_MS;
-
-void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const char *subject,
-                          uint64_t done, uint64_t total)
-{
-    uint64_t now_ns = pl_clock_monotonic_ns();
-    /* A new subject can take long, so it is always announced. */
-    if (!*subject && now_ns - analysis->progress_sent_ns < PROGRESS_INTERVAL_NS)
-        return;
-    analysis->progress_sent_ns = now_ns;
-    struct pl_task_event event = {.kind = PL_TASK_PROGRESS,
-                                  .text = stage,
-                                  .detail = subject,
-                                  .done = done,
-                                  .total = total,
-                                  .samples = analysis->sample_count};
-    pl_worker_send(analysis->worker, &event);
-}
 
 struct pl_error *pl_analysis_warn(struct pl_analysis *analysis, const char *kind,
                                   const char *remedy, const char *format, ...)
@@ -67,6 +47,7 @@ static void analysis_deinit(struct pl_analysis *analysis)
     pl_model_deinit(&analysis->model);
     pl_vector_deinit(&analysis->self_samples);
     pl_interner_deinit(&analysis->files);
+    pl_progress_deinit(&analysis->progress);
 }
 
 static struct pl_error *prepare(struct pl_analysis *analysis)
@@ -76,6 +57,7 @@ static struct pl_error *prepare(struct pl_analysis *analysis)
         return pl_error_advise(
             pl_error_create(PL_ERROR_FORMAT, "%s is a report already", options->input),
             "analyse the capture that it was made from, or read it with `pathline report`");
+    pl_analysis_progress(analysis, "Opening the recording", "", 0, 0);
     PL_TRY(pl_source_open(options->input, analysis->live, &analysis->source));
     PL_TRY(pl_pool_create(pl_thread_budget(), &analysis->pool));
     struct pl_search_places places = {options->images,  options->image_count,
@@ -84,6 +66,7 @@ static struct pl_error *prepare(struct pl_analysis *analysis)
     pl_analysis_progress(analysis, "Listing images", "", 0, 0);
     PL_TRY(pl_images_init(&analysis->images, &analysis->source->recording, &places, analysis->pool,
                           analysis->worker));
+    pl_analysis_progress(analysis, "Unwinding", "", 0, 0);
     analysis->frames.images = &analysis->images;
     return pl_writer_create(analysis->draft, &analysis->writer);
 }
@@ -97,7 +80,10 @@ struct pl_error *pl_analysis_commit(struct pl_analysis *analysis, enum pl_report
             pl_error_create(PL_ERROR_SYSTEM, "%s keeps changing while it is read", changed),
             "let the build finish, and analyse again");
     }
+    pl_analysis_progress(analysis, "Writing the report", "", 0, 0);
     PL_TRY(pl_analysis_describe_images(analysis));
+    if (stage == PL_STAGE_COMPLETE)
+        PL_TRY(pl_analysis_keep_timings(analysis));
     PL_TRY(pl_writer_commit(analysis->writer, &analysis->model, stage));
     /* An old report stays until the new one is whole. */
     const char *output = analysis->options.output;
@@ -125,8 +111,7 @@ static struct pl_error *attempt(const struct pl_analysis_options *options, const
         pl_live_check_end(&analysis);
     if (live && live->must_restart)
         return NULL;
-    PL_TRY(pl_analysis_name_frames(&analysis));
-    PL_TRY(pl_analysis_commit(&analysis, PL_STAGE_NAMES));
+
     PL_TRY(pl_analysis_locate_frames(&analysis));
     if (!(options->flags & PL_ANALYSIS_NO_SOURCES))
         PL_TRY(pl_analysis_keep_sources(&analysis));

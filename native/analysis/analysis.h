@@ -3,6 +3,7 @@
 #define PL_ANALYSIS_ANALYSIS_H
 
 #include "analysis/live.h"
+#include "analysis/progress.h"
 #include "pathline/analysis.h"
 #include "report/writer.h"
 #include "source/source.h"
@@ -15,7 +16,7 @@ struct pl_image_frame {
 };
 
 struct pl_image_frames {
-    PL_VECTOR(struct pl_image_frame) list; /* by address, once all have been named */
+    PL_VECTOR(struct pl_image_frame) list; /* by address, once all have been listed */
     struct pl_map functions_by_address;
     uint32_t unresolved; /* the function for what has no symbol, plus one */
 };
@@ -32,10 +33,11 @@ struct pl_analysis {
     struct pl_images images;
     struct pl_frames frames;
     PL_VECTOR(struct pl_image_frames) frames_by_image;
+    uint32_t listed_frames;
     PL_VECTOR(uint64_t) self_samples; /* by frame */
     uint64_t sample_count;
     struct pl_interner files; /* a path's id is its file's in the model */
-    uint64_t progress_sent_ns;
+    struct pl_progress progress;
 };
 
 /* Writes the report to `draft`, which is renamed to the output at the end if the two differ. */
@@ -47,9 +49,11 @@ pl_worker_function pl_analysis_serve;
 
 /* Reads every event, and stores the samples with their stacks. */
 struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis);
-/* Gives each new frame its symbol. */
+/* Adds the new frames to `frames_by_image`. */
+struct pl_error *pl_analysis_list_frames(struct pl_analysis *analysis);
+/* Lists the new frames, and gives each its symbol. */
 struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis);
-/* Gives each frame its line and the functions that were inlined there. */
+/* Names the frames, commits that, and gives each its line and the functions that were inlined. */
 struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis);
 struct pl_error *pl_analysis_keep_sources(struct pl_analysis *analysis);
 /* Brings the model's images up to date with what has been learnt of them. */
@@ -65,8 +69,6 @@ struct pl_error *pl_analysis_warn_of_recording(struct pl_analysis *analysis);
 /* Makes what the model holds readable, and tells the caller if it can open that. */
 struct pl_error *pl_analysis_commit(struct pl_analysis *analysis, enum pl_report_stage stage);
 
-void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const char *subject,
-                          uint64_t done, uint64_t total);
 struct pl_error *pl_analysis_warn(struct pl_analysis *analysis, const char *kind,
                                   const char *remedy, const char *format, ...) PL_PRINTF(4, 5);
 /* The model's id for a source file. */

@@ -3,24 +3,23 @@
 
 #include "analysis/analysis.h"
 #include "analysis/annotations/annotations.h"
+#include "analysis/lookahead.h"
 #include "analysis/off_cpu.h"
 #include "analysis/operations.h"
 #include "analysis/order.h"
-#include "analysis/stacks.h"
+#include "analysis/sample_queue.h"
 #include "analysis/stops.h"
 #include "analysis/tracker.h"
 #include "analysis/wakeups.h"
 #include "unwind/libunwind_backend.h"
 
-enum {
-    PREFETCH_DISTANCE = 8
-};
-
 struct pass {
     struct pl_analysis *analysis;
     struct pl_order order;
     struct pl_tracker tracker;
+    struct pl_lookahead ahead;
     struct pl_stacks stacks;
+    struct pl_sample_queue samples;
     struct pl_off_cpu off_cpu;
     struct pl_wakeups wakeups;
     struct pl_stops stops;
@@ -45,6 +44,7 @@ static void pass_destroy(struct pass **owner)
         return;
     pl_order_deinit(&pass->order);
     pl_tracker_deinit(&pass->tracker);
+    pl_sample_queue_deinit(&pass->samples);
     pl_stacks_deinit(&pass->stacks);
     pl_off_cpu_deinit(&pass->off_cpu);
     pl_wakeups_deinit(&pass->wakeups);
@@ -91,22 +91,6 @@ static struct pl_error *prepare_space(struct pass *pass, struct pl_address_space
     return pl_address_space_load_jit(space, time_ns);
 }
 
-static struct pl_error *intern_stack(struct pass *pass, uint32_t *node)
-{
-    struct pl_analysis *analysis = pass->analysis;
-    struct pl_unwound *unwound = &pass->unwound;
-    if (unwound->truncation) {
-        struct pl_code_point root = {.address = unwound->truncation};
-        PL_TRY(pl_images_special(&analysis->images, PL_IMAGE_TRUNCATED, &root.image));
-        PL_TRY(pl_frames_add(&analysis->frames, root, &unwound->frames[unwound->count++]));
-    }
-    if (analysis->self_samples.count < analysis->frames.list.count)
-        PL_TRY_ALLOC(pl_vector_resize(&analysis->self_samples, analysis->frames.list.count));
-    analysis->self_samples.items[unwound->frames[0]]++;
-    analysis->sample_count++;
-    return pl_stacks_intern(&pass->stacks, unwound->frames, unwound->count, node);
-}
-
 static struct pl_error *take_sample(struct pass *pass, const struct pl_event *event)
 {
     struct pl_analysis *analysis = pass->analysis;
@@ -115,24 +99,27 @@ static struct pl_error *take_sample(struct pass *pass, const struct pl_event *ev
         return NULL;
     }
     struct pl_thread *thread;
-    uint32_t node;
+
     uint64_t row[PL_STREAM_COLUMN_COUNT];
     begin_row(pass, event, row);
     PL_TRY(pl_tracker_thread(&pass->tracker, event, &thread));
     PL_TRY(pl_stops_take_activity(&pass->stops, event, pass->now_ns));
     PL_TRY(prepare_space(pass, &thread->process->space, event->time_ns));
     PL_TRY(pl_unwind(&pass->unwinder, &thread->process->space, &event->sample, &pass->unwound));
-    PL_TRY(intern_stack(pass, &node));
 
     struct pl_report_source *source = &analysis->model.sources.items[event->source];
     source->samples++;
     source->skipped_caller += pass->unwound.skips_caller;
     row[PL_STREAM_THREAD] = thread->id;
     row[PL_STREAM_VALUE] = event->sample.weight;
-    row[PL_STREAM_STACK] = node;
+
     row[PL_STREAM_STACK_POINTER] = pass->unwound.stack_pointer;
     const struct pl_recording *recording = &analysis->source->recording;
-    if (recording->woken_tid_offset && event->source == recording->wakeup_source)
+    bool is_wakeup = recording->woken_tid_offset && event->source == recording->wakeup_source;
+    if (!is_wakeup && source->kind != PL_DATA_SOURCE_OFF_CPU)
+        return pl_sample_queue_add(&pass->samples, event->source, &pass->unwound, row);
+    PL_TRY(pl_sample_queue_bypass(&pass->samples, &pass->unwound, row));
+    if (is_wakeup)
         PL_TRY(pl_wakeups_add(&pass->wakeups, event, recording->woken_tid_offset, row));
     if (source->kind == PL_DATA_SOURCE_OFF_CPU)
         return pl_off_cpu_begin(&pass->off_cpu, event->source, row);
@@ -275,6 +262,17 @@ static struct pl_error *take_event(struct pass *pass, const struct pl_event *eve
     }
 }
 
+static struct pl_error *take_events(struct pass *pass, const struct pl_raw_event *raw, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        size_t decoded = pl_lookahead_decode(&pass->ahead, raw + done, count - done);
+        for (size_t i = 0; i < decoded; i++)
+            PL_TRY(take_event(pass, &pass->ahead.events[i]));
+        done += decoded;
+    }
+    return NULL;
+}
+
 /* Commits a capture that is still being recorded, as far as it has come. */
 static struct pl_error *keep_pace(struct pass *pass)
 {
@@ -286,6 +284,7 @@ static struct pl_error *keep_pace(struct pass *pass)
         return NULL;
     if (pass->operations)
         PL_TRY(pl_operations_flush(pass->operations, time_ns));
+    PL_TRY(pl_sample_queue_flush(&pass->samples));
     analysis->model.info.end_ns = time_ns;
     PL_TRY(pl_annotations_flush(&pass->annotations));
     PL_TRY(pl_tracker_name_all(&pass->tracker));
@@ -299,6 +298,7 @@ static struct pl_error *conclude(struct pass *pass)
     struct pl_model *model = &analysis->model;
     if (pass->operations)
         PL_TRY(pl_operations_finish(pass->operations));
+    PL_TRY(pl_sample_queue_flush(&pass->samples));
     if (!pass->has_time)
         pass->now_ns = model->info.start_ns = analysis->source->recording.start_ns;
     model->info.end_ns = PL_MAX(pass->now_ns, analysis->source->recording.end_ns);
@@ -344,6 +344,10 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
     pass->analysis = pass->annotations.analysis = analysis;
     pass->annotations.tracker = &pass->tracker;
     pass->order.source = source;
+    pass->ahead = (struct pl_lookahead){
+        .source = source, .tracker = &pass->tracker, .frames = &analysis->frames};
+    pass->stacks.pool = analysis->pool;
+    pass->samples = (struct pl_sample_queue){.analysis = analysis, .stacks = &pass->stacks};
     pass->tracker.images = &analysis->images;
     pass->tracker.model = pass->stacks.model = pass->stops.model = &analysis->model;
     pass->off_cpu.writer = pass->wakeups.writer = analysis->writer;
@@ -360,13 +364,8 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
                                                                    &pass->stacks, &pass->has_time,
                                                                    &pass->now_ns},
                                         &pass->operations));
-        for (size_t i = 0; i < count; i++) {
-            if (i + PREFETCH_DISTANCE < count)
-                PL_PREFETCH(raw[i + PREFETCH_DISTANCE].data);
-            struct pl_event event;
-            source->decode(source, &raw[i], &event);
-            PL_TRY(take_event(pass, &event));
-        }
+        PL_TRY(take_events(pass, raw, count));
+        pl_images_read_ahead(&analysis->images);
         pl_analysis_progress(analysis, "Unwinding", "", source->bytes_read, source->bytes_total);
         if (analysis->live)
             PL_TRY(keep_pace(pass));

@@ -63,6 +63,7 @@ struct pl_error *pl_analysis_start(const struct pl_analysis_options *given, stru
         .kind = "analyze",
         .request = pl_buffer_bytes(&request),
         .survives_crashes = true,
+        .needs_much_memory = true,
         .draft = draft,
     };
     return pl_task_start(&plan, task);

@@ -21,6 +21,12 @@ static struct pl_process *find_process(const struct pl_tracker *tracker, uint32_
     return index == PL_NONE ? NULL : tracker->processes.items[index];
 }
 
+const struct pl_address_space *pl_tracker_space(const struct pl_tracker *tracker, uint32_t pid)
+{
+    const struct pl_process *process = find_process(tracker, pid);
+    return process ? &process->space : NULL;
+}
+
 static struct pl_thread *find_thread(const struct pl_tracker *tracker, uint32_t tid)
 {
     uint32_t index = pl_map_get(&tracker->threads_by_tid, tid);

@@ -43,6 +43,9 @@ struct pl_tracker {
 
 void pl_tracker_deinit(struct pl_tracker *tracker);
 
+/* Null for a process that is not known yet. */
+const struct pl_address_space *pl_tracker_space(const struct pl_tracker *tracker, uint32_t pid);
+
 /* Takes in a mapping, a name, a fork, an exit or a kernel symbol. */
 struct pl_error *pl_tracker_apply(struct pl_tracker *tracker, const struct pl_event *event);
 

@@ -14,6 +14,7 @@
 #define PL_FALLTHROUGH __attribute__((fallthrough))
 #define PL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PL_ALWAYS_INLINE inline __attribute__((always_inline))
 #define PL_PREFETCH(address) __builtin_prefetch(address)
 
 #define pl_add_overflows(left, right, result) __builtin_add_overflow(left, right, result)

@@ -155,6 +155,8 @@ static inline uint64_t pl_cursor_leb(struct pl_cursor *cursor, bool is_signed)
 
 static inline uint64_t pl_cursor_uleb(struct pl_cursor *cursor)
 {
+    if (PL_LIKELY(cursor->next != cursor->end && *cursor->next < 0x80))
+        return *cursor->next++;
     return pl_cursor_leb(cursor, false);
 }
 

@@ -38,6 +38,12 @@ static inline uint64_t pl_hash_u64(uint64_t key)
     return key ^ key >> 32;
 }
 
+/* Where the search for a key begins, in a map that has slots. */
+static inline const struct pl_map_slot *pl_map_home(const struct pl_map *map, uint64_t key)
+{
+    return &map->slots[(size_t)pl_hash_u64(key) & map->mask];
+}
+
 static inline struct pl_map_slot *pl_map_probe(const struct pl_map *map, uint64_t key)
 {
     for (size_t index = (size_t)pl_hash_u64(key);; index++) {

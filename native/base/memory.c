@@ -39,6 +39,18 @@ void pl_arena_deinit(struct pl_arena *arena)
     arena->used = 0;
 }
 
+void pl_arena_adopt(struct pl_arena *arena, struct pl_arena *other)
+{
+    if (!other->newest)
+        return;
+    struct pl_arena_block *oldest = other->newest;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = arena->newest;
+    *arena = *other;
+    *other = (struct pl_arena){0};
+}
+
 void *pl_arena_allocate(struct pl_arena *arena, size_t count, size_t item_size)
 {
     size_t size;

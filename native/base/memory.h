@@ -15,6 +15,8 @@ struct pl_arena {
 };
 
 void pl_arena_deinit(struct pl_arena *arena);
+/* Takes over all that `other` has allocated, and leaves it empty. */
+void pl_arena_adopt(struct pl_arena *arena, struct pl_arena *other);
 #define PL_AUTO_ARENA PL_CLEANUP(pl_arena_deinit)
 
 /* `count` zeroed items, aligned to 8 bytes. */

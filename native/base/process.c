@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -65,6 +66,23 @@ struct pl_error *pl_process_spawn(const struct pl_spawn *spawn, int *pid)
         return pl_error_from_errno(failure, "cannot start %s", spawn->arguments[0]);
     *pid = child;
     return NULL;
+}
+
+const char **pl_environment_with(const char *setting)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    const char **list = calloc(count + 2, sizeof *list);
+    size_t name_length = strcspn(setting, "=") + 1;
+    bool is_set = false;
+    for (size_t i = 0; list && i < count; i++) {
+        list[i] = environ[i];
+        is_set |= strncmp(list[i], setting, name_length) == 0;
+    }
+    if (list && !is_set)
+        list[count] = setting;
+    return list;
 }
 
 struct pl_process_end pl_process_wait(int pid)

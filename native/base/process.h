@@ -21,6 +21,10 @@ struct pl_spawn {
 /* The child starts with default signal handling and no other descriptors. */
 struct pl_error *pl_process_spawn(const struct pl_spawn *spawn, int *pid);
 
+/* This process's environment and "NAME=VALUE", unless it sets NAME. The list is allocated, and the
+ * texts are not. Null when memory runs out. */
+const char **pl_environment_with(const char *setting);
+
 struct pl_process_end {
     int status; /* -1 if it was killed, or if the program that we are part of reaped it */
     int signal; /* 0 unless it was killed */

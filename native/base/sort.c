@@ -1,7 +1,19 @@
-/* A stable merge sort, by the 64-bit key that each item starts with, of the runs that it finds. */
+/* A stable sort by the 64-bit key that each item starts with. It merges the runs that it finds, or
+ * goes by digits if they are short. */
 #include <string.h>
 
 #include "base/vector.h"
+
+enum {
+    DIGIT_BITS = 11,
+    DIGITS = 1 << DIGIT_BITS,
+    MOST_RUNS_TO_MERGE = 512,
+};
+
+struct ticket {
+    uint64_t key;
+    size_t index;
+};
 
 static inline uint64_t key_of(const char *item)
 {
@@ -36,11 +48,60 @@ static void merge(const char *left, const char *middle, const char *end, size_t 
     memcpy(place + (middle - left), right, (size_t)(end - right));
 }
 
+static void sort_by_digit(const struct ticket *from, size_t count, unsigned shift,
+                          struct ticket *to)
+{
+    size_t places[DIGITS] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[from[i].key >> shift & (DIGITS - 1)]++;
+    for (size_t digit = 0, sum = 0; digit < DIGITS; digit++) {
+        sum += places[digit];
+        places[digit] = sum - places[digit];
+    }
+    for (size_t i = 0; i < count; i++)
+        to[places[from[i].key >> shift & (DIGITS - 1)]++] = from[i];
+}
+
+/* False, with nothing done, when memory runs out. */
+static bool sort_by_digits(const char *items, size_t count, size_t size, char *sorted)
+{
+    PL_AUTO_FREE struct ticket *tickets = calloc(count, 2 * sizeof *tickets);
+    if (!tickets)
+        return false;
+    struct ticket *from = tickets;
+    struct ticket *to = tickets + count;
+    uint64_t varying = 0;
+    for (size_t i = 0; i < count; i++) {
+        from[i] = (struct ticket){key_of(items + i * size), i};
+        varying |= from[i].key ^ from->key;
+    }
+    while (varying) {
+        unsigned shift = pl_lowest_bit(varying);
+        sort_by_digit(from, count, shift, to);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        struct ticket *done = to;
+        to = from;
+        from = done;
+    }
+    for (size_t i = 0; i < count; i++)
+        memcpy(sorted + i * size, items + from[i].index * size, size);
+    return true;
+}
+
+static size_t count_runs(const char *items, const char *end, size_t size)
+{
+    size_t runs = 0;
+    for (; items < end && runs <= MOST_RUNS_TO_MERGE; runs++)
+        items = end_of_run(items, end, size);
+    return runs;
+}
+
 void pl_sort_by_key(void *items, size_t count, size_t item_size)
 {
     size_t total = count * item_size;
     char *from = items;
-    if (count < 2 || end_of_run(from, from + total, item_size) == from + total)
+    size_t runs = count < 2 ? 1 : count_runs(from, from + total, item_size);
+    if (runs == 1)
         return;
     PL_AUTO_FREE char *scratch = malloc(total);
     if (!scratch) {
@@ -48,7 +109,11 @@ void pl_sort_by_key(void *items, size_t count, size_t item_size)
         return;
     }
     char *to = scratch;
-    for (size_t runs = 0; runs != 1;) {
+    if (runs > MOST_RUNS_TO_MERGE && sort_by_digits(from, count, item_size, scratch)) {
+        from = scratch;
+        runs = 1;
+    }
+    while (runs != 1) {
         runs = 0;
         for (const char *left = from; left < from + total; runs++) {
             const char *middle = end_of_run(left, from + total, item_size);

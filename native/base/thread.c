@@ -108,17 +108,33 @@ void pl_pool_destroy(struct pl_pool *pool)
     free(pool);
 }
 
+static void enqueue(struct pl_pool *pool, struct job_range range)
+{
+    PL_LOCK(&pool->mutex);
+    if (pl_vector_push(&pool->queue, range))
+        range.group->unfinished += range.count - range.next;
+    else
+        note_outcome(range.group, pl_error_no_memory());
+    pthread_cond_broadcast(&pool->changed);
+}
+
 void pl_pool_add(struct pl_pool *pool, struct pl_job_group *group, pl_job_function *function,
                  void *context, size_t count)
 {
-    if (!count)
-        return;
+    if (count)
+        enqueue(pool, (struct job_range){group, function, context, 0, count});
+}
+
+void pl_pool_add_one(struct pl_pool *pool, struct pl_job_group *group, pl_job_function *function,
+                     void *context, size_t index)
+{
+    enqueue(pool, (struct job_range){group, function, context, index, index + 1});
+}
+
+bool pl_pool_is_done(struct pl_pool *pool, const struct pl_job_group *group)
+{
     PL_LOCK(&pool->mutex);
-    if (pl_vector_push(&pool->queue, (struct job_range){group, function, context, 0, count}))
-        group->unfinished += count;
-    else
-        note_outcome(group, pl_error_no_memory());
-    pthread_cond_broadcast(&pool->changed);
+    return !group->unfinished;
 }
 
 struct pl_error *pl_pool_wait(struct pl_pool *pool, struct pl_job_group *group)

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/timings.h"
 #include "report/reader.h"
 
 const struct pl_option pl_analysis_option_list[] = {
@@ -13,6 +14,7 @@ const struct pl_option pl_analysis_option_list[] = {
     {"unwinder", 0, "NAME", "builtin (default), or libunwind as a second opinion"},
     {"no-sources", 0, NULL, "keep no source text in the report"},
     {"no-cache", 0, NULL, "neither read nor write the cache"},
+    {"timings", 0, NULL, "tell where the analysis spent its time, by stage and image"},
     {0},
 };
 
@@ -46,11 +48,20 @@ static struct pl_error *save_standard_input(char **folder, char **path)
 
 static void print_progress(const struct pl_task_event *event)
 {
-    if (event->total)
-        pl_console_status("%s %3.0f%% %s", event->text,
-                          100.0 * (double)event->done / (double)event->total, event->detail);
-    else
-        pl_console_status("%s %s", event->text, event->detail);
+    static const char full[] = "====================";
+    const int width = sizeof full - 1;
+    double share =
+        event->total ? (double)PL_MIN(event->done, event->total) / (double)event->total : 0;
+    pl_console_status("[%-*.*s] %s%s%s", width, (int)(share * width), full, event->text,
+                      *event->detail ? ": " : "", event->detail);
+}
+
+struct pl_error *pl_input_tell_timings(const struct pl_arguments *arguments,
+                                       struct pl_report *report)
+{
+    const double least_percent = 0.5;
+    return pl_option_given(arguments, "timings") ? pl_print_timings(report, least_percent, stderr)
+                                                 : NULL;
 }
 
 struct pl_error *pl_input_analyze(const struct pl_arguments *arguments, const char *output,

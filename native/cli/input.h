@@ -17,4 +17,8 @@ struct pl_error *pl_input_analyze(const struct pl_arguments *arguments, const ch
 struct pl_error *pl_input_open(const struct pl_arguments *arguments, uint32_t flags,
                                struct pl_report **report);
 
+/* Does what --timings asks for. */
+struct pl_error *pl_input_tell_timings(const struct pl_arguments *arguments,
+                                       struct pl_report *report);
+
 #endif

@@ -62,6 +62,8 @@ static const struct pl_listed_view VIEWS[] = {
     {"warnings", PL_VIEW_WARNINGS, 0, {"kind percent", .notes = "text remedy"}},
     {"info", PL_VIEW_INFO, 0,
      {"", .notes = "input command host kernel arch cores duration stopped is_incomplete"}},
+    {"timings", PL_VIEW_TIMINGS, PL_VIEW_IS_RANKING,
+     {"duration_percent duration stage image", .bar = "duration_percent"}},
     {"stops", PL_VIEW_STOPS, 0, {.columns = "time duration is_left_out pid process"}},
     {"counters", PL_VIEW_COUNTERS, 0,
      {.columns = "counter unit class readings sum minimum maximum mean"}},

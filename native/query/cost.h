@@ -56,4 +56,11 @@ double pl_sampling_error(double share, double effective_samples);
 
 void pl_table_put_cost(struct pl_table *table, struct pl_cost cost, const struct pl_whole *whole);
 
+static inline struct pl_whole pl_whole_of(struct pl_cost sum, double squared_weights)
+{
+    double weight = (double)sum.weight;
+    return (struct pl_whole){sum,
+                             sum.weight ? weight * weight / squared_weights : (double)sum.samples};
+}
+
 #endif

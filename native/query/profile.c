@@ -143,11 +143,7 @@ static struct pl_error *build_profile(void *context, struct pl_cached *cached)
 
     struct pl_profile *profile;
     PL_TRY_ARRAY(&cached->arena, profile, 0);
-    double weight = (double)reduction->sum.weight;
-    profile->whole.cost = reduction->sum;
-    profile->whole.effective_samples = reduction->sum.weight
-                                           ? weight * weight / reduction->squared_weights
-                                           : (double)reduction->sum.samples;
+    profile->whole = pl_whole_of(reduction->sum, reduction->squared_weights);
     PL_TRY(order_leaves(reduction, &cached->arena, profile));
     PL_TRY(make_steps(reduction, &cached->arena, profile));
     cached->value = profile;

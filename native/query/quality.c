@@ -3,6 +3,7 @@
 
 #include "query/place.h"
 #include "query/scan.h"
+#include "query/spe/measures.h"
 
 const struct pl_truncation_words *pl_truncation_words(enum pl_truncation reason)
 {
@@ -69,45 +70,119 @@ bool pl_truncation_is_fault_of_image(enum pl_truncation reason)
            reason == PL_TRUNCATION_NO_FRAME_POINTER;
 }
 
-/* `blamed` is an image whose `affected` already holds these steps, or PL_NONE. */
-static void count_steps(const struct pl_model *model, const struct pl_step *step,
-                        const struct pl_step *end, uint32_t blamed, struct pl_quality *quality)
+/* It reads the samples itself, since building the profile would take three times as long. */
+struct survey {
+    struct pl_request *request;
+    uint32_t stream;
+    struct pl_quality *quality;
+    struct pl_arena scratch;
+    /* For each stack under a "[truncated]" root, plus one: its node below that root, or the root.
+     */
+    uint32_t *broken_ends;
+    struct pl_cost *by_frame; /* of the stacks that are whole */
+    struct pl_cost sum;
+    double squared_weights;
+};
+
+static void survey_deinit(struct survey *survey)
 {
-    for (; step < end; step++) {
-        if (!step->self.samples)
-            continue;
-        const struct pl_report_frame *frame = &model->frames.items[step->frame];
-        struct pl_image_quality *image = &quality->images[frame->image];
-        struct pl_place place = pl_place_first(model, step->frame, true);
-        pl_cost_add(&image->self, step->self);
-        if (place.file == PL_NONE)
-            pl_cost_add(&image->without_lines, step->self);
-        if (!(model->functions.items[place.function].flags & PL_FUNCTION_UNRESOLVED))
-            continue;
-        pl_cost_add(&image->unresolved, step->self);
-        pl_cost_add(&quality->unresolved, step->self);
-        if (frame->image != blamed)
-            pl_cost_add(&image->affected, step->self);
+    pl_arena_deinit(&survey->scratch);
+}
+
+static void find_broken_ends(const struct pl_model *model, uint32_t *ends)
+{
+    const struct pl_report_stack *stacks = model->stacks.items;
+    for (uint32_t stack = 0; stack < model->stacks.count; stack++) {
+        uint32_t parent = stacks[stack].parent;
+        if (parent == PL_NONE) {
+            uint32_t image = model->frames.items[stacks[stack].frame].image;
+            ends[stack] = model->images.items[image].kind == PL_IMAGE_TRUNCATED ? stack + 1 : 0;
+        } else {
+            ends[stack] =
+                ends[parent] && stacks[parent].parent == PL_NONE ? stack + 1 : ends[parent];
+        }
     }
 }
 
-static void count_truncated(const struct pl_model *model, const struct pl_step *steps,
-                            uint32_t root, struct pl_quality *quality)
+/* `blamed` is an image whose `affected` already holds this cost, or PL_NONE. */
+static void count_leaf(const struct pl_model *model, uint32_t frame, struct pl_cost cost,
+                       uint32_t blamed, struct pl_quality *quality)
 {
-    uint64_t stored_reason = model->frames.items[steps[root].frame].address;
+    uint32_t image_id = model->frames.items[frame].image;
+    struct pl_image_quality *image = &quality->images[image_id];
+    struct pl_place place = pl_place_first(model, frame, true);
+    pl_cost_add(&image->self, cost);
+    if (place.file == PL_NONE)
+        pl_cost_add(&image->without_lines, cost);
+    if (!(model->functions.items[place.function].flags & PL_FUNCTION_UNRESOLVED))
+        return;
+    pl_cost_add(&image->unresolved, cost);
+    pl_cost_add(&quality->unresolved, cost);
+    if (image_id != blamed)
+        pl_cost_add(&image->affected, cost);
+}
+
+static void count_truncated(const struct pl_model *model, uint32_t stack, uint32_t end,
+                            struct pl_cost cost, struct pl_quality *quality)
+{
+    const struct pl_report_stack *stacks = model->stacks.items;
+    uint32_t root = stacks[end].parent == PL_NONE ? end : stacks[end].parent;
+    uint64_t stored_reason = model->frames.items[stacks[root].frame].address;
     enum pl_truncation reason = stored_reason < PL_TRUNCATION_COUNT
                                     ? (enum pl_truncation)stored_reason
                                     : PL_TRUNCATION_NONE;
-    pl_cost_add(&quality->truncated, steps[root].total);
-    pl_cost_add(&quality->truncated_by[reason], steps[root].total);
-    for (uint32_t child = root + 1; child < steps[root].end; child = steps[child].end) {
-        uint32_t image = model->frames.items[steps[child].frame].image;
-        pl_cost_add(&quality->images[image].truncated[reason], steps[child].total);
-        if (pl_truncation_is_fault_of_image(reason))
-            pl_cost_add(&quality->images[image].affected, steps[child].total);
-        count_steps(model, &steps[child], &steps[steps[child].end],
-                    pl_truncation_is_fault_of_image(reason) ? image : PL_NONE, quality);
+    pl_cost_add(&quality->truncated, cost);
+    pl_cost_add(&quality->truncated_by[reason], cost);
+    if (root == end)
+        return;
+    uint32_t image = model->frames.items[stacks[end].frame].image;
+    bool is_to_blame = pl_truncation_is_fault_of_image(reason);
+    pl_cost_add(&quality->images[image].truncated[reason], cost);
+    if (is_to_blame)
+        pl_cost_add(&quality->images[image].affected, cost);
+    count_leaf(model, stacks[stack].frame, cost, is_to_blame ? image : PL_NONE, quality);
+}
+
+static struct pl_error *add_samples(void *context, const struct pl_batch *batch)
+{
+    struct survey *survey = context;
+    const struct pl_model *model = survey->request->model;
+    for (size_t row = 0; row < batch->count; row++) {
+        struct pl_cost cost = {1, batch->columns[PL_STREAM_VALUE][row]};
+        uint32_t stack = (uint32_t)batch->columns[PL_STREAM_STACK][row];
+        pl_cost_add(&survey->sum, cost);
+        survey->squared_weights += (double)cost.weight * (double)cost.weight;
+        if (survey->broken_ends[stack])
+            count_truncated(model, stack, survey->broken_ends[stack] - 1, cost, survey->quality);
+        else
+            pl_cost_add(&survey->by_frame[model->stacks.items[stack].frame], cost);
     }
+    return NULL;
+}
+
+static struct pl_error *build_quality(void *context, struct pl_cached *cached)
+{
+    struct survey *survey = context;
+    const struct pl_model *model = survey->request->model;
+    struct pl_whole *whole;
+    PL_TRY_ARRAY(&cached->arena, whole, 0);
+    PL_TRY_ARRAY(&cached->arena, survey->quality, 0);
+    PL_TRY_ARRAY(&cached->arena, survey->quality->images, model->images.count);
+    PL_TRY_ARRAY(&survey->scratch, survey->broken_ends, model->stacks.count);
+    PL_TRY_ARRAY(&survey->scratch, survey->by_frame, model->frames.count);
+    find_broken_ends(model, survey->broken_ends);
+    PL_TRY(pl_scan(survey->request, PL_STREAM_SAMPLES, survey->stream,
+                   PL_COLUMN_BIT(PL_STREAM_VALUE) | PL_COLUMN_BIT(PL_STREAM_STACK), add_samples,
+                   survey));
+    for (uint32_t frame = 0; frame < model->frames.count; frame++) {
+        if (survey->by_frame[frame].samples)
+            count_leaf(model, frame, survey->by_frame[frame], PL_NONE, survey->quality);
+    }
+    *whole = pl_whole_of(survey->sum, survey->squared_weights);
+    survey->quality->whole = whole;
+    cached->value = survey->quality;
+    cached->bytes = model->images.count * sizeof *survey->quality->images;
+    return NULL;
 }
 
 static struct pl_error *add_losses(void *context, const struct pl_batch *batch)
@@ -136,19 +211,14 @@ static struct pl_error *count_lost(const struct pl_request *request, uint32_t so
 struct pl_error *pl_quality_measure(struct pl_request *request, uint32_t source,
                                     struct pl_quality *quality)
 {
-    const struct pl_model *model = request->model;
-    const struct pl_profile *profile;
-    PL_TRY(pl_profile_get(request, source, &profile));
-    *quality = (struct pl_quality){.whole = &profile->whole};
-    PL_TRY_ARRAY(&request->arena, quality->images, model->images.count);
-    const struct pl_step *steps = profile->steps;
-    for (uint32_t root = 0; root < profile->step_count; root = steps[root].end) {
-        uint32_t image = model->frames.items[steps[root].frame].image;
-        if (model->images.items[image].kind == PL_IMAGE_TRUNCATED)
-            count_truncated(model, steps, root, quality);
-        else
-            count_steps(model, &steps[root], &steps[steps[root].end], PL_NONE, quality);
-    }
+    PL_CLEANUP(survey_deinit)
+    struct survey survey = {request, .stream = source == request->source
+                                                   ? pl_measured_stream(source, request->measure)
+                                                   : source};
+    const void *value;
+    PL_TRY(pl_request_derive(request, PL_DERIVED_QUALITY, survey.stream, build_quality, &survey,
+                             &value));
+    *quality = *(const struct pl_quality *)value;
     return count_lost(request, source, &quality->lost);
 }
 

@@ -11,6 +11,7 @@ static pl_view_function *const VIEWS[] = {
     [PL_VIEW_FINDINGS] = pl_view_findings,
     [PL_VIEW_FILE_LINES] = pl_view_file_lines,
     [PL_VIEW_INFO] = pl_view_info,
+    [PL_VIEW_TIMINGS] = pl_view_timings,
     [PL_VIEW_THREADS] = pl_view_threads,
     [PL_VIEW_CORES] = pl_view_cores,
     [PL_VIEW_CALLERS] = pl_view_callers,

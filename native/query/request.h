@@ -53,6 +53,7 @@ struct pl_error *pl_request_need_function(const struct pl_request *request);
 enum pl_derived_kind {
     PL_DERIVED_FACTS, /* the only one that does not depend on the selection */
     PL_DERIVED_PROFILE,
+    PL_DERIVED_QUALITY,
     PL_DERIVED_TREE,
     PL_DERIVED_SHEET,
     PL_DERIVED_PEAKS,

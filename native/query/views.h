@@ -22,6 +22,7 @@ pl_view_function pl_view_call_paths;
 pl_view_function pl_view_flame_graph;
 pl_view_function pl_view_call_graph;
 pl_view_function pl_view_call_graph_boxes;
+pl_view_function pl_view_timings;
 pl_view_function pl_view_lines;
 pl_view_function pl_view_file_lines;
 pl_view_function pl_view_source;

@@ -26,6 +26,7 @@ void pl_model_deinit(struct pl_model *model)
     pl_vector_deinit(&model->stops);
     pl_vector_deinit(&model->tracks);
     pl_vector_deinit(&model->pages);
+    pl_vector_deinit(&model->timings);
     pl_arena_deinit(&model->arena);
 }
 

@@ -210,6 +210,13 @@ struct pl_report_page {
     uint32_t count;
 };
 
+/* How long a stage of the analysis took. Nothing else differs between two analyses of one input. */
+struct pl_report_timing {
+    const char *stage;
+    const char *image; /* its name, or empty */
+    uint64_t wall_ns;
+};
+
 struct pl_model {
     struct pl_arena arena; /* for the texts */
     struct pl_report_info info;
@@ -228,6 +235,7 @@ struct pl_model {
     PL_VECTOR(struct pl_report_stop) stops;
     PL_VECTOR(struct pl_report_track) tracks;
     PL_VECTOR(struct pl_report_page) pages;
+    PL_VECTOR(struct pl_report_timing) timings;
 };
 
 /* Makes it empty, with "" for the texts of `info`. */

@@ -7,6 +7,10 @@
 #include "report/format.h"
 #include "report/tables.h"
 
+enum {
+    WINDOW_SIZE = 16 << 10
+};
+
 struct placed_block {
     struct pl_block block;
     uint64_t offset;
@@ -16,7 +20,9 @@ struct loader {
     struct pl_reader *reader;
     bool info_only;
     PL_VECTOR(struct placed_block) blocks;
-    struct pl_buffer head;
+    uint64_t file_size;
+    struct pl_buffer window; /* most blocks are small, so each read takes several */
+    uint64_t window_offset;
     uint64_t damage_offset; /* 0 for none */
 };
 
@@ -24,7 +30,25 @@ static void loader_deinit(struct loader *loader)
 {
     pl_reader_close(loader->reader);
     pl_vector_deinit(&loader->blocks);
-    pl_buffer_deinit(&loader->head);
+    pl_buffer_deinit(&loader->window);
+}
+
+/* Part of the file, valid until the next call. */
+static struct pl_error *look_at(struct loader *loader, uint64_t offset, size_t size,
+                                struct pl_bytes *bytes)
+{
+    struct pl_buffer *window = &loader->window;
+    if (offset < loader->window_offset || offset + size > loader->window_offset + window->size) {
+        size_t wanted =
+            PL_MAX(size, (size_t)PL_MIN(loader->file_size - offset, (uint64_t)WINDOW_SIZE));
+        window->size = 0;
+        loader->window_offset = offset;
+        uint8_t *place = pl_buffer_extend(window, wanted);
+        PL_TRY_ALLOC(place);
+        PL_TRY(pl_file_read_at(loader->reader->fd, loader->reader->path, offset, place, wanted));
+    }
+    *bytes = (struct pl_bytes){window->data + (offset - loader->window_offset), size};
+    return NULL;
 }
 
 static bool read_version(int fd, uint32_t *version)
@@ -65,21 +89,20 @@ static struct pl_error *check_version(const struct pl_reader *reader)
 /* A block that is cut short is no damage: the analysis may still be writing it. */
 static struct pl_error *list_blocks(struct loader *loader)
 {
-    const struct pl_reader *reader = loader->reader;
-    uint64_t file_size = pl_file_info(reader->fd).size;
+    uint64_t file_size = loader->file_size = pl_file_info(loader->reader->fd).size;
     for (uint64_t offset = PL_REPORT_HEADER_SIZE; offset + PL_BLOCK_HEADER_SIZE <= file_size;) {
-        uint8_t header[PL_BLOCK_HEADER_SIZE];
-        PL_TRY(pl_file_read_at(reader->fd, reader->path, offset, header, sizeof header));
+        struct pl_bytes header;
+        PL_TRY(look_at(loader, offset, PL_BLOCK_HEADER_SIZE, &header));
         struct pl_block block;
-        if (!pl_block_decode(header, &block)) {
+        if (!pl_block_decode(header.data, &block)) {
             loader->damage_offset = offset;
             break;
         }
-        uint64_t room = file_size - offset - sizeof header;
+        uint64_t room = file_size - offset - header.size;
         if (block.head_size > room || block.body_size > room - block.head_size)
             break;
         PL_TRY_ALLOC(pl_vector_push(&loader->blocks, (struct placed_block){block, offset}));
-        offset += sizeof header + block.head_size + block.body_size;
+        offset += header.size + block.head_size + block.body_size;
     }
     return NULL;
 }
@@ -152,13 +175,10 @@ static struct pl_error *load_block(struct loader *loader, const struct placed_bl
     PL_TRY(is_needed(loader, placed, &needed));
     if (!needed)
         return NULL;
-    loader->head.size = 0;
-    uint8_t *bytes = pl_buffer_extend(&loader->head, placed->block.head_size);
-    PL_TRY_ALLOC(bytes);
-    PL_TRY(pl_file_read_at(reader->fd, reader->path, placed->offset + PL_BLOCK_HEADER_SIZE, bytes,
-                           loader->head.size));
-    struct pl_cursor head = pl_cursor_of(pl_buffer_bytes(&loader->head));
-    if (pl_report_checksum(pl_buffer_bytes(&loader->head)) != placed->block.head_checksum) {
+    struct pl_bytes bytes;
+    PL_TRY(look_at(loader, placed->offset + PL_BLOCK_HEADER_SIZE, placed->block.head_size, &bytes));
+    struct pl_cursor head = pl_cursor_of(bytes);
+    if (pl_report_checksum(bytes) != placed->block.head_checksum) {
         pl_cursor_fail(&head);
     } else if (placed->block.kind == PL_BLOCK_TABLE) {
         PL_TRY(pl_model_decode(&reader->model, &head));

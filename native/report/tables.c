@@ -111,6 +111,11 @@ static const struct field PAGES[] = {
     NUMBER(page, last_ns),
     NUMBER(page, count),
 };
+static const struct field TIMINGS[] = {
+    TEXT(timing, stage),
+    TEXT(timing, image),
+    NUMBER(timing, wall_ns),
+};
 
 struct schema {
     size_t vector_offset;
@@ -142,6 +147,7 @@ static const struct schema SCHEMAS[PL_MODEL_TABLE_COUNT] = {
     SCHEMA(cores, core, CORES),
     SCHEMA(tracks, track, TRACKS),
     SCHEMA(pages, page, PAGES),
+    SCHEMA(timings, timing, TIMINGS),
 };
 
 /* Any of the model's vectors. It is copied in and out, since the types differ. */

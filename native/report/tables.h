@@ -25,6 +25,7 @@ enum pl_model_table {
     PL_MODEL_CORES,
     PL_MODEL_TRACKS,
     PL_MODEL_PAGES,
+    PL_MODEL_TIMINGS,
     PL_MODEL_TABLE_COUNT,
 };
 

@@ -30,6 +30,7 @@ void pl_batch_deinit(struct pl_batch *batch);
 struct pl_source {
     /* Damage ends the stream with a warning in `recording`; it is no error. */
     struct pl_error *(*read)(struct pl_source *source, struct pl_batch *batch);
+    /* Several samples may be decoded before the first is used; any other event is used at once. */
     void (*decode)(struct pl_source *source, const struct pl_raw_event *raw,
                    struct pl_event *event);
     /* Frees all but `recording` and the source's own allocation. */

@@ -19,6 +19,11 @@ enum {
     LONGEST_POLL_MS = 1 << 30,
 };
 
+/* Huge pages, and a heap that is kept once it has grown, spare three page faults in four. */
+static const char HEAP_TUNING[] =
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608:"
+    "glibc.malloc.trim_threshold=67108864:glibc.malloc.mmap_threshold=33554432";
+
 struct pl_task {
     struct pl_task_plan plan; /* with copies of its texts, in `arena` */
     struct pl_arena arena;
@@ -58,7 +63,10 @@ static struct pl_error *start_worker(struct pl_task *task)
     task->fd = fds[0];
     PL_AUTO_CLOSE int child_fd = fds[1];
     int stream = plan->shares_terminal ? PL_SPAWN_INHERIT : PL_SPAWN_NULL;
+    PL_AUTO_FREE const char **environment =
+        plan->needs_much_memory ? pl_environment_with(HEAP_TUNING) : NULL;
     struct pl_spawn spawn = {
+        .environment = environment,
         .arguments = (const char *[]){plan->program, "worker", plan->kind, NULL},
         .streams = {stream, stream, PL_SPAWN_INHERIT},
         .channel = child_fd,

@@ -18,6 +18,8 @@ struct pl_task_plan {
     bool shares_terminal;
     /* Whether to start again, without the file, when the worker dies while it reads one. */
     bool survives_crashes;
+    /* Whether to set its allocator up for that. Only for one that starts no programs. */
+    bool needs_much_memory;
     /* A file of the worker's that is removed when it fails, is killed or starts again. */
     const char *draft;
 };

@@ -35,9 +35,11 @@ static uint32_t read_everything(struct pl_bytes file, struct pl_pool *pool)
     }
     PL_CLEANUP(pl_debug_answer_deinit) struct pl_debug_answer answer = {0};
     struct pl_dwarf_input input = {.elf = elf, .split_path = no_split_files};
-    assert_ok(pl_dwarf_resolve(
-        &input, pool,
-        &(struct pl_debug_query){addresses.items, addresses.count, surroundings.items}, &answer));
+    struct pl_debug_query query = {addresses.items, addresses.count, surroundings.items};
+    pl_dwarf_prefetch(&input, pool);
+    assert_ok(pl_dwarf_begin(&input, &query, &answer));
+    assert_ok(pl_dwarf_end(&input));
+    pl_dwarf_settle(&input);
     for (size_t i = 0; i < answer.parts.count; i++) {
         const struct pl_debug_part *part = &answer.parts.items[i];
         for (size_t j = 0; j < part->functions.count; j++) {

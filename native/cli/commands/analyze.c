@@ -28,11 +28,13 @@ static char *default_output(const char *input)
     return pl_format("%.*s.plr", (int)length, input);
 }
 
-static struct pl_error *print_outcome(const char *output)
+static struct pl_error *print_outcome(const struct pl_arguments *arguments, const char *output)
 {
     struct pl_report *report;
     PL_TRY(pl_report_open(output, &report));
     struct pl_error *error = pl_selection_warn(report, NULL);
+    if (!error)
+        error = pl_input_tell_timings(arguments, report);
     pl_report_close(report);
     if (!error)
         pl_console_message("wrote", output, NULL);
@@ -49,7 +51,7 @@ static struct pl_error *run(const struct pl_arguments *arguments)
     uint32_t flags = (pl_option_given(arguments, "force") ? PL_ANALYSIS_OVERWRITE : 0U) |
                      (pl_option_given(arguments, "follow") ? PL_ANALYSIS_FOLLOW : 0U);
     PL_TRY(pl_input_analyze(arguments, output, flags));
-    return print_outcome(output);
+    return print_outcome(arguments, output);
 }
 
 const struct pl_command pl_command_analyze = {

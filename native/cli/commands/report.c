@@ -8,6 +8,7 @@
 #include "cli/operation_layouts.h"
 #include "cli/output.h"
 #include "cli/selection.h"
+#include "cli/timings.h"
 #include "cli/view_list.h"
 #include "code/disassembly.h"
 #include "image/demangle.h"
@@ -277,9 +278,14 @@ static struct pl_error *choose_columns(struct run *run, const struct pl_table *t
 
 static struct pl_error *print_notes(struct run *run)
 {
+    enum {
+        NOTABLE_TIMING_PERCENT = 10
+    };
     if (run->query.min_percent > 0 && !pl_option_given(run->arguments, "min-percent"))
         printf("Paths below %g%% are left out; --min-percent 0 shows all\n",
                run->query.min_percent);
+    if (run->view->view == PL_VIEW_SUMMARY && run->output.format == PL_OUTPUT_TABLE)
+        PL_TRY(pl_print_timings(run->report, NOTABLE_TIMING_PERCENT, stdout));
     fflush(stdout);
     bool is_tree = run->view->layout.is_tree;
     if (run->output.format != PL_OUTPUT_TABLE ||
@@ -329,6 +335,7 @@ static struct pl_error *run_report(const struct pl_arguments *arguments)
     PL_CLEANUP(run_deinit) struct run run = {.arguments = arguments};
     PL_TRY(parse_options(&run));
     PL_TRY(pl_input_open(arguments, analysis_flags(&run), &run.report));
+    PL_TRY(pl_input_tell_timings(arguments, run.report));
     PL_TRY(choose_function(&run));
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_query_run(run.report, &run.query, NULL, &table));

@@ -75,6 +75,7 @@ enum pl_view {
     PL_VIEW_MEMORY = 39,          /* the data cache lines that Arm SPE saw most */
     PL_VIEW_MEMORY_ACCESSES = 40, /* who touched the line `node`, or each line */
     PL_VIEW_FINDINGS = 41,        /* what stands out, with the evidence */
+    PL_VIEW_TIMINGS = 42,         /* where the analysis spent its time */
 };
 
 enum pl_query_flag {
