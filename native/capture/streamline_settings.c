@@ -12,6 +12,7 @@
 #include "query/table.h"
 #include "target/daemon.h"
 #include "wire/settings.h"
+#include "wire/spe_options.h"
 
 enum {
     LONGEST_FILE = 4 << 20
@@ -146,15 +147,49 @@ static struct pl_error *import_counter(struct import *import, const struct pl_xm
     return NULL;
 }
 
+static struct pl_error *import_spe(struct import *import, const struct pl_xml *element)
+{
+    static const char *const kinds[][2] = {
+        {"load-filter", "load"}, {"store-filter", "store"}, {"branch-filter", "branch"}};
+    const uint64_t highest_latency = 4095;
+    uint64_t mask = 0;
+    uint64_t latency = 0;
+    if (*pl_xml_text(element, "event-filter") && !pl_xml_number(element, "event-filter", 10, &mask))
+        return refuse(import, element, "event-filter", "a mask, such as 0x8");
+    if (*pl_xml_text(element, "min-latency") &&
+        (!pl_xml_number(element, "min-latency", 10, &latency) || latency > highest_latency))
+        return refuse(import, element, "min-latency", "0 to 4095 cycles");
+    PL_AUTO_BUFFER struct pl_buffer terms = {0};
+    for (size_t i = 0; i < PL_COUNT_OF(kinds); i++) {
+        if (pl_xml_flag(element, kinds[i][0], false))
+            pl_buffer_print(&terms, "%s%s", terms.size ? "+" : ",ops=", kinds[i][1]);
+    }
+    if (mask)
+        pl_buffer_print(&terms, ",%s=0x%" PRIx64,
+                        pl_xml_flag(element, "inverse-event-filter", false) ? "without" : "events",
+                        mask);
+    if (latency)
+        pl_buffer_print(&terms, ",min-latency=%" PRIu64, latency);
+    const char *text = pl_buffer_text(&terms);
+    PL_TRY_ALLOC(!terms.failed);
+    pl_table_put_lasting_text(import->table, "event");
+    pl_table_put_format(import->table, "spe%s%s", *text ? "/" : "", *text ? text + 1 : "");
+    return NULL;
+}
+
 static struct pl_error *import_configuration(struct import *import, const struct pl_xml *root)
 {
     put_option(import, "file", "configuration");
     PL_XML_EACH (element, root, "configuration")
         PL_TRY(import_counter(import, element));
-    return NULL;
+    const struct pl_xml *spe = pl_xml_child(root, "spe");
+    if (pl_xml_next(spe))
+        put_option(import, "note", "the first choice for SPE is used on all cores");
+    return spe ? import_spe(import, spe) : NULL;
 }
 
-struct pl_error *pl_settings_import(const char *path, uint32_t daemon, struct pl_table **table)
+struct pl_error *pl_streamline_import_settings(const char *path, uint32_t daemon,
+                                               struct pl_table **table)
 {
     static const struct pl_column columns[] = {{"option", PL_FORMAT_TEXT},
                                                {"value", PL_FORMAT_TEXT}};
@@ -196,8 +231,14 @@ static struct pl_error *write_configuration(const struct pl_settings *settings,
     for (const char *event; (event = pl_list_next(&events));) {
         const char *name;
         uint64_t every;
+        if (pl_is_spe_event(event)) {
+            PL_TRY(pl_gator_configuration_add_spe(&configuration, "armv8.2_spe", event));
+            pl_list_add(notes, "SPE has the id armv8.2_spe: put in the one that gatord lists for "
+                               "the core, and give the interval with -F");
+            continue;
+        }
         PL_TRY(pl_gator_parse_event(event, &arena, &name, &every));
-        const char *own = pl_gator_name_of(name, &arena);
+        const char *own = pl_gator_name_of(name, "*", &arena);
         if (!own && is_gator_name(name))
             own = name;
         if (own && *own != '*')
@@ -212,9 +253,10 @@ static struct pl_error *write_configuration(const struct pl_settings *settings,
     return pl_gator_configuration_write(&configuration, document);
 }
 
-struct pl_error *pl_settings_export(const struct pl_capture_options *options, uint32_t file,
-                                    const char *const *images, uint32_t image_count,
-                                    const char *path, struct pl_table **notes)
+struct pl_error *pl_streamline_export_settings(const struct pl_capture_options *options,
+                                               uint32_t file, const char *const *images,
+                                               uint32_t image_count, const char *path,
+                                               struct pl_table **notes)
 {
     struct pl_capture_options copy;
     struct pl_settings settings;
@@ -224,9 +266,9 @@ struct pl_error *pl_settings_export(const struct pl_capture_options *options, ui
     PL_TRY_ALLOC(pl_payload_decode(PL_CHUNK_SETTINGS, pl_buffer_bytes(&payload), &settings));
     PL_AUTO_BUFFER struct pl_buffer document = {0};
     PL_AUTO_BUFFER struct pl_buffer list = {0};
-    if (file == PL_SETTINGS_CONFIGURATION) {
+    if (file == PL_STREAMLINE_CONFIGURATION) {
         PL_TRY(write_configuration(&settings, &document, &list));
-    } else if (file == PL_SETTINGS_SESSION) {
+    } else if (file == PL_STREAMLINE_SESSION) {
         struct pl_session_plan plan = {&settings,
                                        PL_GATOR_NEWEST,
                                        copy.call_graph == PL_CALL_GRAPH_DWARF,

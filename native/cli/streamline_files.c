@@ -9,6 +9,7 @@
 #include "cli/target.h"
 #include "gator/catalogue.h"
 #include "query/table.h"
+#include "wire/spe_options.h"
 
 const struct pl_option pl_streamline_option_list[] = {
     {"session", 0, "FILE", "take the options that are not given from Streamline's session.xml"},
@@ -62,7 +63,7 @@ static struct pl_error *import(const struct merge *merge, const char *kind, uint
                                struct pl_table **table)
 {
     const char *path = pl_option_text(merge->given, kind);
-    PL_TRY(pl_settings_import(path, daemon, table));
+    PL_TRY(pl_streamline_import_settings(path, daemon, table));
     const char *found = pl_table_text(*table, 0, 1);
     if (!pl_equals(found, kind))
         return pl_error_advise(pl_error_create(PL_ERROR_FORMAT, "%s is a %s.xml", path, found),
@@ -94,6 +95,12 @@ static struct pl_error *apply_session(struct merge *merge)
         }
     }
     if (merge->command.count) {
+        const char *target = pl_option_text(&merge->merged, "target");
+        PL_AUTO_FREE char *note =
+            pl_format("%s gives the command for %s: %s", pl_option_text(given, "session"),
+                      target ? target : "this machine", *pl_vector_last(&merge->command));
+        PL_TRY_ALLOC(note);
+        pl_console_message("note", note, NULL);
         merge->merged.operands = merge->command.items;
         merge->merged.operand_count = (uint32_t)merge->command.count;
     }
@@ -103,7 +110,7 @@ static struct pl_error *apply_session(struct merge *merge)
 /* A slot, like a raw code, takes events that no list has. */
 static bool is_offered(const struct pl_table *counters, const char *event)
 {
-    PL_AUTO_FREE char *name = strndup(event, strcspn(event, "@"));
+    PL_AUTO_FREE char *name = strndup(event, strcspn(event, pl_is_spe_event(event) ? "/@" : "@"));
     if (!name)
         return true;
     size_t set_length = pl_gator_set_length(name);
@@ -171,14 +178,14 @@ bool pl_streamline_export_is_asked(const struct pl_arguments *arguments)
 struct pl_error *pl_streamline_export(const struct pl_arguments *arguments,
                                       const struct pl_capture_options *options)
 {
-    static const char *const names[] = {[PL_SETTINGS_SESSION] = "export-session",
-                                        [PL_SETTINGS_CONFIGURATION] = "export-configuration"};
+    static const char *const names[] = {[PL_STREAMLINE_SESSION] = "export-session",
+                                        [PL_STREAMLINE_CONFIGURATION] = "export-configuration"};
     for (uint32_t file = 0; file < PL_COUNT_OF(names); file++) {
         const char *path = pl_option_text(arguments, names[file]);
         if (!path)
             continue;
         PL_AUTO_TABLE struct pl_table *notes = NULL;
-        PL_TRY(pl_settings_export(options, file, NULL, 0, path, &notes));
+        PL_TRY(pl_streamline_export_settings(options, file, NULL, 0, path, &notes));
         for (uint32_t row = 0; row < pl_table_row_count(notes); row++)
             pl_console_message("note", pl_table_text(notes, row, 0), NULL);
         pl_console_message("wrote", path, NULL);

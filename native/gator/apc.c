@@ -4,15 +4,20 @@
 #include <elf.h>
 #include <errno.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+
+#define SCRATCH_LOCK "images-of-a-zip.lock"
 
 enum {
     /* The summary is among the first frames, but kernel symbols can come before it. */
     HEAD_SIZE = 64 << 10,
     LONGEST_HEAD = 16 << 20,
-    MOST_IMAGES = 4096,
+    ABANDONED_SECONDS = 60,
 };
 
 static const struct pl_zip_member *find_data(const struct pl_zip *zip, size_t *count)
@@ -31,7 +36,7 @@ static const struct pl_zip_member *find_data(const struct pl_zip *zip, size_t *c
 
 struct pl_error *pl_apc_init(struct pl_apc *apc, const char *path)
 {
-    *apc = (struct pl_apc){.zip_fd = -1};
+    *apc = (struct pl_apc){.zip_fd = -1, .scratch_fd = -1};
     PL_TRY_ALLOC(apc->path = pl_arena_string(&apc->arena, path));
     if (pl_path_info(path).kind == PL_FILE_FOLDER)
         return NULL;
@@ -51,6 +56,7 @@ void pl_apc_deinit(struct pl_apc *apc)
 {
     if (apc->scratch)
         pl_folder_remove(apc->scratch);
+    pl_file_close(&apc->scratch_fd);
     pl_zip_deinit(&apc->zip);
     pl_file_close(&apc->zip_fd);
     pl_arena_deinit(&apc->arena);
@@ -117,6 +123,36 @@ bool pl_apc_is_recording(int fd)
     return false;
 }
 
+/* An analysis that is killed cannot remove its folder. The lock tells that it has gone. */
+static struct pl_error *remove_if_abandoned(void *unused, const char *path,
+                                            const struct pl_file_info *info)
+{
+    (void)unused;
+    if (!pl_starts_with(pl_path_name(path), "pathline-") ||
+        info->modified_ns + ABANDONED_SECONDS * PL_NS_PER_SECOND > pl_clock_wall_ns())
+        return NULL;
+    PL_AUTO_FREE char *lock = pl_format("%s/" SCRATCH_LOCK, path);
+    PL_AUTO_CLOSE int fd = -1;
+    struct stat owner;
+    if (lock && lstat(path, &owner) == 0 && S_ISDIR(owner.st_mode) && owner.st_uid == geteuid() &&
+        pl_succeeded(pl_file_open(lock, &fd)) && !pl_apc_is_recording(fd))
+        pl_folder_remove(path);
+    return NULL;
+}
+
+static struct pl_error *create_scratch(struct pl_apc *apc)
+{
+    PL_AUTO_FREE char *folder = NULL;
+    PL_TRY(pl_folder_create_temporary(&folder));
+    PL_AUTO_FREE char *lock = pl_format("%s/" SCRATCH_LOCK, folder);
+    PL_AUTO_FREE char *parent = pl_path_folder(folder);
+    PL_TRY_ALLOC((apc->scratch = pl_arena_string(&apc->arena, folder)) && lock && parent);
+    PL_TRY(pl_file_create(lock, false, &apc->scratch_fd));
+    flock(apc->scratch_fd, LOCK_EX);
+    pl_error_destroy(pl_folder_walk(parent, 0, remove_if_abandoned, NULL));
+    return NULL;
+}
+
 /* Only the last part of the member's name is used, so nothing lands outside the folder. */
 static struct pl_error *extract_image(struct pl_apc *apc, const struct pl_zip_member *member)
 {
@@ -124,11 +160,8 @@ static struct pl_error *extract_image(struct pl_apc *apc, const struct pl_zip_me
     if (member->size < SELFMAG || !pl_succeeded(pl_zip_load(&apc->zip, member, SELFMAG, &magic)) ||
         memcmp(magic.data, ELFMAG, SELFMAG) != 0)
         return NULL;
-    if (!apc->scratch) {
-        PL_AUTO_FREE char *folder = NULL;
-        PL_TRY(pl_folder_create_temporary(&folder));
-        PL_TRY_ALLOC(apc->scratch = pl_arena_string(&apc->arena, folder));
-    }
+    if (!apc->scratch)
+        PL_TRY(create_scratch(apc));
     PL_AUTO_FREE char *path = pl_format("%s/%s", apc->scratch, pl_path_name(member->name));
     PL_TRY_ALLOC(path);
     PL_AUTO_CLOSE int fd = -1;
@@ -138,7 +171,7 @@ static struct pl_error *extract_image(struct pl_apc *apc, const struct pl_zip_me
 
 struct pl_error *pl_apc_image_folder(struct pl_apc *apc, const char **folder)
 {
-    for (size_t i = 0; apc->data && i < PL_MIN(apc->zip.members.count, (size_t)MOST_IMAGES); i++) {
+    for (size_t i = 0; apc->data && i < apc->zip.members.count; i++) {
         if (name_within(apc, &apc->zip.members.items[i]))
             PL_TRY(extract_image(apc, &apc->zip.members.items[i]));
     }

@@ -18,6 +18,7 @@ struct pl_apc {
     struct pl_zip zip;
     const struct pl_zip_member *data; /* the frames, in a zip */
     const char *scratch;              /* a temporary folder for a zip's images */
+    int scratch_fd;                   /* its lock */
 };
 
 /* Whether it is a folder with gatord's frames, or a zip that is named as an .apc or holds one. */

@@ -17,10 +17,13 @@ struct pl_error *pl_apc_writer_init(struct pl_apc_writer *writer, const char *pa
     writer->path = path;
     writer->fd = -1;
     PL_AUTO_FREE char *data = pl_format("%s/" PL_APC_DATA_NAME, path);
-    PL_TRY_ALLOC(data);
-    PL_TRY(pl_file_create(data, false, &writer->fd));
+    PL_AUTO_FREE char *draft = pl_format("%s/draft", path);
+    PL_TRY_ALLOC(data && draft);
+    PL_TRY(pl_apc_writer_note(writer, &(struct pl_status){0}, false));
+    /* Whoever found it unlocked would take it for finished. */
+    PL_TRY(pl_file_create(draft, false, &writer->fd));
     flock(writer->fd, LOCK_EX);
-    return pl_apc_writer_note(writer, &(struct pl_status){0}, false);
+    return pl_file_rename(draft, data);
 }
 
 void pl_apc_writer_deinit(struct pl_apc_writer *writer)

@@ -105,6 +105,19 @@ const char *pl_gator_counter_title(const struct pl_gator_counter *counter, struc
                            name, *option ? ", " : "", option);
 }
 
+const char *pl_gator_counter_unit(const struct pl_gator_counter *counter)
+{
+    const char *unit = pl_xml_text(counter->event, "units");
+    const char *kind = pl_xml_text(counter->event, "class");
+    bool is_amount = !*kind || pl_equals(kind, "delta") || pl_equals(kind, "incident");
+    if (pl_equals(kind, "activity"))
+        return "%";
+    if (pl_equals(unit, "B"))
+        return "bytes";
+    /* The hertz of an amount is its rate. */
+    return is_amount && (!*unit || pl_equals(unit, "Hz")) ? "events" : unit;
+}
+
 bool pl_gator_counter_flag(const struct pl_gator_counter *counter, const char *attribute)
 {
     return pl_xml_flag(counter->event, attribute,

@@ -29,6 +29,8 @@ const struct pl_gator_counter *pl_gator_catalogue_find(const struct pl_gator_cat
                                                        const char *name);
 /* Null when memory runs out. */
 const char *pl_gator_counter_title(const struct pl_gator_counter *counter, struct pl_arena *arena);
+/* As the agent writes units. */
+const char *pl_gator_counter_unit(const struct pl_gator_counter *counter);
 /* An attribute of the event, or else of its category. */
 bool pl_gator_counter_flag(const struct pl_gator_counter *counter, const char *attribute);
 

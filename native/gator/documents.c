@@ -8,6 +8,7 @@
 #include "gator/catalogue.h"
 #include "gator/frames.h"
 #include "pathline/capture.h"
+#include "wire/spe_options.h"
 
 enum {
     MIB = 1 << 20,
@@ -205,6 +206,31 @@ struct pl_error *pl_gator_configuration_add(struct pl_gator_configuration *confi
         pl_buffer_print(elements, " count=\"%" PRIu64 "\"", every);
     pl_buffer_print(elements, "/>\n");
     configuration->has_sampling |= every != 0;
+    return NULL;
+}
+
+struct pl_error *pl_gator_configuration_add_spe(struct pl_gator_configuration *configuration,
+                                                const char *id, const char *event)
+{
+    struct pl_spe_options options;
+    PL_TRY(pl_spe_options_parse(event, &options));
+    if (options.events && options.excluded_events)
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_UNSUPPORTED, "gatord has only one filter of SPE events"),
+            "give either events= or without=");
+    struct pl_buffer *elements = &configuration->elements;
+    pl_buffer_print(elements, "  <spe");
+    pl_xml_put(elements, "id", id);
+    if (options.events || options.excluded_events)
+        pl_buffer_print(elements, " event-filter=\"0x%" PRIx64 "\"",
+                        options.events | options.excluded_events);
+    if (options.excluded_events)
+        pl_xml_put(elements, "inverse-event-filter", "true");
+    pl_xml_put(elements, "load-filter", options.loads ? "true" : "false");
+    pl_xml_put(elements, "store-filter", options.stores ? "true" : "false");
+    pl_xml_put(elements, "branch-filter", options.branches ? "true" : "false");
+    pl_buffer_print(elements, " min-latency=\"%" PRIu64 "\"/>\n", options.min_latency);
+    configuration->has_spe_interval |= options.interval != PL_SPE_DEFAULT_INTERVAL;
     return NULL;
 }
 

@@ -26,6 +26,7 @@ struct pl_gator_configuration {
     struct pl_interner chosen;
     struct pl_interner slots; /* those that are taken */
     bool has_sampling;
+    bool has_spe_interval; /* which only gatord's own command line can set */
 };
 
 void pl_gator_configuration_deinit(struct pl_gator_configuration *configuration);
@@ -38,6 +39,9 @@ struct pl_error *pl_gator_parse_event(const char *text, struct pl_arena *arena, 
 struct pl_error *pl_gator_configuration_add(struct pl_gator_configuration *configuration,
                                             const char *name, const char *fixed_event,
                                             uint64_t every, const struct pl_interner *available);
+/* `event` is "spe[/TERM,...][@INTERVAL]", and `id` the target's name for its SPE. */
+struct pl_error *pl_gator_configuration_add_spe(struct pl_gator_configuration *configuration,
+                                                const char *id, const char *event);
 struct pl_error *pl_gator_configuration_write(struct pl_gator_configuration *configuration,
                                               struct pl_buffer *document);
 

@@ -3,10 +3,10 @@
 
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "gator/names.h"
+#include "wire/spe_options.h"
 
 enum {
     MOST_SLOTS = 64
@@ -76,7 +76,7 @@ static struct pl_error *put_entry(struct pl_gator_offer *offer, const char *name
     struct pl_counter_entry entry = {
         .name = name,
         .title = counter ? pl_gator_counter_title(counter, &offer->arena) : name,
-        .unit = pl_xml_text(event, "units"),
+        .unit = counter ? pl_gator_counter_unit(counter) : "",
         .counter_class =
             pl_equals(counter_class, "absolute") || pl_equals(counter_class, "activity")
                 ? PL_READING_LEVEL
@@ -96,6 +96,12 @@ static struct pl_error *put_entry(struct pl_gator_offer *offer, const char *name
 
 struct pl_error *pl_gator_offer_list(struct pl_gator_offer *offer, struct pl_buffer *chunks)
 {
+    if (pl_xml_child(offer->counters, "spe"))
+        pl_payload_put(PL_CHUNK_COUNTER,
+                       &(struct pl_counter_entry){"spe", "Arm Statistical Profiling Extension",
+                                                  "operations", .scale = 1, .group = "Arm SPE",
+                                                  .can_sample = true, .cpus = ""},
+                       chunks);
     return visit_all(offer, put_entry, chunks);
 }
 
@@ -129,7 +135,7 @@ static struct pl_error *choose_named(struct pl_gator_offer *offer, const char *n
     size_t length = pl_gator_set_length(name);
     const char *colon = strchr(name, ':');
     choice->pattern = name;
-    if (!length || !colon)
+    if (!length || !colon || strchr(name, '*'))
         return visit_all(offer, add_if_matching, choice);
     char *end;
     uint64_t number = strtoull(colon + 1, &end, 16);
@@ -142,47 +148,43 @@ static struct pl_error *choose_named(struct pl_gator_offer *offer, const char *n
                            pl_gator_catalogue_find(&offer->catalogue, choice->pattern), choice);
 }
 
-/* A core that gatord does not know counts the kernel's generic events, which have other numbers. */
-static const char *generic_ending(const char *agent_name, const char *ending)
+static struct pl_error *choose_by_agent_name(struct pl_gator_offer *offer, const char *name,
+                                             struct choice *choice)
 {
-    static const char *const generic[][2] = {
-        {"instructions", "_cnt:0x1"}, {"cache-misses", "_cnt:0x3"}, {"branch-misses", "_cnt:0x5"}};
-    for (size_t i = 0; i < PL_COUNT_OF(generic); i++) {
-        if (strcasecmp(generic[i][0], agent_name) == 0)
-            return generic[i][1];
-    }
-    return strchr(ending, ':') ? NULL : ending;
+    const struct pl_xml *cluster = pl_xml_child(offer->counters, "cluster");
+    /* Old daemons list no clusters. */
+    do {
+        const char *own =
+            pl_gator_name_of(name, cluster ? pl_xml_text(cluster, "name") : "ARMv*", &offer->arena);
+        if (own)
+            PL_TRY(choose_named(offer, own, choice));
+    } while ((cluster = pl_xml_next(cluster)));
+    return NULL;
 }
 
-static struct pl_error *choose_on_clusters(struct pl_gator_offer *offer, const char *agent_name,
-                                           const char *ending, struct choice *choice)
+static struct pl_error *choose_spe(const struct pl_gator_offer *offer, const char *event,
+                                   struct pl_gator_configuration *configuration)
 {
-    PL_XML_EACH (cluster, offer->counters, "cluster") {
-        const char *name = pl_xml_text(cluster, "name");
-        const char *own =
-            pl_equals(name, "Perf_Hardware") ? generic_ending(agent_name, ending) : ending;
-        if (!own)
-            continue;
-        PL_TRY_ALLOC(name = pl_arena_format(&offer->arena, "%s%s", name, own));
-        PL_TRY(choose_named(offer, name, choice));
-    }
-    if (pl_xml_child(offer->counters, "cluster"))
-        return NULL;
-    PL_TRY_ALLOC(choice->pattern = pl_arena_format(&offer->arena, "ARMv*%s", ending));
-    return visit_all(offer, add_if_matching, choice);
+    if (!pl_xml_child(offer->counters, "spe"))
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_UNSUPPORTED, "gatord finds no SPE on this target"),
+            "`pathline doctor` with an ssh:// target says why");
+    PL_XML_EACH (spe, offer->counters, "spe")
+        PL_TRY(pl_gator_configuration_add_spe(configuration, pl_xml_text(spe, "id"), event));
+    return NULL;
 }
 
 struct pl_error *pl_gator_offer_choose(struct pl_gator_offer *offer, const char *event,
                                        struct pl_gator_configuration *configuration)
 {
+    if (pl_is_spe_event(event))
+        return choose_spe(offer, event, configuration);
     struct choice choice = {.configuration = configuration};
     const char *name;
     PL_TRY(pl_gator_parse_event(event, &offer->arena, &name, &choice.every));
     PL_TRY(choose_named(offer, name, &choice));
-    const char *own = choice.matches ? NULL : pl_gator_name_of(name, &offer->arena);
-    if (own)
-        PL_TRY(*own == '*' ? choose_on_clusters(offer, name, own + 1, &choice)
-                           : choose_named(offer, own, &choice));
+    if (!choice.matches)
+        PL_TRY(choose_by_agent_name(offer, name, &choice));
     if (choice.matches)
         return NULL;
     return pl_error_advise(

@@ -86,6 +86,9 @@ static struct pl_error *choose_counters(struct recording *recording)
     if (recording->chosen.has_sampling && recording->settings.rate_hz)
         warn(recording, "with gatord, sampling on an event replaces the timer",
              "for a profile by time, record again without @EVERY");
+    if (recording->chosen.has_spe_interval)
+        warn(recording, "gatord takes SPE's interval only on its own command line",
+             "start it with -F INTERVAL");
     PL_AUTO_BUFFER struct pl_buffer document = {0};
     PL_TRY(pl_gator_configuration_write(&recording->chosen, &document));
     PL_TRY(pl_gatord_fetch(gatord, "configuration", &recording->former_configuration));

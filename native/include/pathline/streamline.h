@@ -52,22 +52,26 @@ enum pl_daemon {
  *   session.xml        target, rate (none, low, normal or high), call-graph (fp or none), buffer,
  *                      duration (whole seconds), cwd, user, off-cpu and no-kernel (no value),
  *                      command (a row for each word), image (a row for each)
- *   configuration.xml  event (a row for each), and the options of SPE
+ *   configuration.xml  event (a row for each, SPE among them)
  *
  * The first row is "file", with "session" or "configuration". Each "note" says what was left out.
  */
-PL_API struct pl_error *pl_settings_import(const char *path, uint32_t daemon,
-                                           struct pl_table **table);
+PL_API struct pl_error *pl_streamline_import_settings(const char *path, uint32_t daemon,
+                                                      struct pl_table **table);
 
-enum pl_settings_file {
-    PL_SETTINGS_SESSION = 0,
-    PL_SETTINGS_CONFIGURATION = 1,
+enum pl_streamline_file {
+    PL_STREAMLINE_SESSION = 0,
+    PL_STREAMLINE_CONFIGURATION = 1,
 };
 
 /* Writes one of them, replacing `path`. `images` go into a session.xml. The table has the column
  * note, with a row for each option that the file cannot hold. */
-PL_API struct pl_error *pl_settings_export(const struct pl_capture_options *options, uint32_t file,
-                                           const char *const *images, uint32_t image_count,
-                                           const char *path, struct pl_table **notes);
+PL_API struct pl_error *pl_streamline_export_settings(const struct pl_capture_options *options,
+                                                      uint32_t file, const char *const *images,
+                                                      uint32_t image_count, const char *path,
+                                                      struct pl_table **notes);
+
+#define pl_settings_import pl_streamline_import_settings
+#define pl_settings_export pl_streamline_export_settings
 
 #endif

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "gator/names.h"
 
 enum {
     MOST_COUNTERS = 4096,
@@ -128,59 +129,58 @@ static struct pl_error *describe(struct pl_apc_counters *counters, struct pl_apc
     description->title = pl_gator_counter_title(entry, arena);
     PL_TRY_ALLOC(description->title &&
                  (description->title = pl_arena_string(arena, description->title)));
-    description->unit = pl_xml_text(event, "units");
+    description->unit = pl_gator_counter_unit(entry);
     description->scale = scale_of(event);
     if (pl_equals(kind, "incident"))
         description->counter_class = PL_COUNTER_INCIDENT;
     else if (*kind && !pl_equals(kind, "delta"))
         description->counter_class = PL_COUNTER_ABSOLUTE;
-    else if (pl_equals(description->unit, "Hz"))
-        description->unit = "cycles"; /* hertz is their rate */
-    if (pl_equals(description->unit, "B"))
-        description->unit = "bytes";
-    if (!*description->unit && description->counter_class != PL_COUNTER_ABSOLUTE)
-        description->unit = "events";
     counter->is_per_core = pl_gator_counter_flag(entry, "per_cpu");
     counter->is_derived = pl_xml_flag(event, "derived", false);
     counter->tracepoint = pl_path_name(*tracepoint ? tracepoint : pl_xml_text(event, "enable"));
     counter->argument = pl_xml_text(event, "arg");
-    if (pl_equals(kind, "activity") && !counter->is_derived)
-        *description = (struct pl_counter_description){description->name, description->title, "%",
-                                                       PL_COUNTER_ABSOLUTE, 100};
+    if (pl_equals(kind, "activity"))
+        description->scale = 100; /* its values are 0 for idle and 1 for busy */
     const char *regex = pl_xml_text(event, "regex");
     return *regex && !*pl_xml_text(event, "path") ? compile_pattern(counters, counter, regex)
                                                   : NULL;
 }
 
-/* Each cluster has a key for these, and one series serves all cores. */
+/* Each cluster has a key for the common events, and one series serves all cores. It has the agent's
+ * name, which ready-made expressions and comparisons go by. */
 static struct pl_error *share(struct pl_apc_counters *counters, struct pl_apc_counter *counter)
 {
-    static const struct pl_counter_description shared[] = {
-        {"cpu.user", "CPU Activity: User", "s", PL_COUNTER_INCIDENT, 1e-9},
-        {"cpu.system", "CPU Activity: System", "s", PL_COUNTER_INCIDENT, 1e-9},
-        {"cpu.frequency", "Clock: Frequency", "Hz", PL_COUNTER_ABSOLUTE, 1},
-    };
+    static const struct pl_counter_description user = {"cpu.user", "CPU Activity: User", "s",
+                                                       PL_COUNTER_INCIDENT, 1e-9};
+    static const struct pl_counter_description kernel = {"cpu.system", "CPU Activity: System", "s",
+                                                         PL_COUNTER_INCIDENT, 1e-9};
     const char *name = counter->description.name;
-    bool is_of_cores = counter->is_derived || pl_starts_with(name, "Linux_cpu_activity_");
-    const struct pl_counter_description *description =
-        is_of_cores && pl_ends_with(name, "_user")            ? &shared[0]
-        : is_of_cores && pl_ends_with(name, "_system")        ? &shared[1]
-        : counter->is_per_core && pl_ends_with(name, "_freq") ? &shared[2]
-                                                              : NULL;
-    counter->is_optional |= pl_equals(name, "Linux_cpu_wait_contention");
-    if (!description)
+    struct pl_counter_description shared = counter->description;
+    struct pl_apc_counter **derived = NULL;
+    counter->is_derived |= pl_starts_with(name, "Linux_cpu_");
+    if (counter->is_derived && pl_ends_with(name, "_user")) {
+        shared = user;
+        derived = &counters->user_time;
+    } else if (counter->is_derived && pl_ends_with(name, "_system")) {
+        shared = kernel;
+        derived = &counters->kernel_time;
+    } else if (counter->is_per_core && pl_ends_with(name, "_freq")) {
+        shared.name = "cpu.frequency";
+    } else if (!(shared.name = pl_core_event_name_of(name))) {
         return NULL;
-    counter->is_optional = true;
-    for (uint32_t i = 0; i < counters->list.count; i++) {
-        if (counters->list.items[i]->description.name == description->name) {
+    }
+    for (uint32_t i = 0; counters->list.items[i] != counter; i++) {
+        struct pl_apc_counter *first = counters->list.items[i];
+        if (pl_equals(first->description.name, shared.name)) {
+            first->every = PL_MAX(first->every, counter->every);
+            counter->is_optional = true;
             PL_TRY_ALLOC(pl_map_put(&counters->by_key, counter->key, i));
             return NULL;
         }
     }
-    counter->description = *description;
-    counter->is_derived = is_of_cores;
-    if (is_of_cores)
-        *(description == shared ? &counters->user_time : &counters->kernel_time) = counter;
+    counter->description = shared;
+    if (derived)
+        *derived = counter;
     return NULL;
 }
 
@@ -229,7 +229,7 @@ static struct pl_error *add_captured(struct pl_apc_counters *counters,
         *type ? pl_gator_catalogue_find(catalogue, name) : &constant;
     groups[counters->list.count - 1] = name;
     if (entry) {
-        if (entry->set || pl_ends_with(name, "_ccnt"))
+        if (entry->set)
             groups[counters->list.count - 1] = pl_xml_text(entry->event->parent, "name");
         PL_TRY(describe(counters, counter, entry));
     } else if (strstr(name, "meminfo")) {
