@@ -327,6 +327,24 @@ static struct pl_error *assign_role(struct pl_apc_description *description, uint
                               &role->data_source);
 }
 
+/* These come after the others, so that a report does not open with one. */
+static struct pl_error *add_lesser_source(struct pl_apc_description *description, uint32_t index,
+                                          struct pl_apc_role *role)
+{
+    const struct pl_perf_attr *attr = &description->perf.decoder.attrs.items[index];
+    if (role->data_source != PL_NONE || attr->period != 1 || attr->uses_frequency)
+        return NULL;
+    if (role->is_scheduler || pl_gator_is_switch_event(attr))
+        return attr->sample_type & PERF_SAMPLE_CALLCHAIN
+                   ? pl_apc_data_source(description, "off-cpu", PL_DATA_SOURCE_OFF_CPU,
+                                        &role->data_source)
+                   : NULL;
+    return role->counter && (attr->sample_type & PERF_SAMPLE_IP)
+               ? pl_apc_data_source(description, role->counter->description.name,
+                                    PL_DATA_SOURCE_EVENT, &role->data_source)
+               : NULL;
+}
+
 struct pl_error *pl_apc_description_settle(struct pl_apc_description *description)
 {
     struct pl_recording *recording = &description->source->recording;
@@ -334,16 +352,8 @@ struct pl_error *pl_apc_description_settle(struct pl_apc_description *descriptio
     PL_TRY_ALLOC(pl_vector_resize(&description->roles, description->perf.keys.count));
     for (size_t i = first; i < description->roles.count; i++)
         PL_TRY(assign_role(description, (uint32_t)i, &description->roles.items[i]));
-    /* After the others, so that it is not the data source that a report opens with. */
-    for (size_t i = first; i < description->roles.count; i++) {
-        const struct pl_perf_attr *attr = &description->perf.decoder.attrs.items[i];
-        struct pl_apc_role *role = &description->roles.items[i];
-        if ((role->is_scheduler || pl_gator_is_switch_event(attr)) && attr->period == 1 &&
-            !attr->uses_frequency && (attr->sample_type & PERF_SAMPLE_CALLCHAIN) &&
-            role->data_source == PL_NONE)
-            PL_TRY(pl_apc_data_source(description, "off-cpu", PL_DATA_SOURCE_OFF_CPU,
-                                      &role->data_source));
-    }
+    for (size_t i = first; i < description->roles.count; i++)
+        PL_TRY(add_lesser_source(description, (uint32_t)i, &description->roles.items[i]));
     for (size_t i = 0; description->source->spe && i < recording->cores.count; i++)
         PL_TRY(pl_spe_trace_set_midr(description->source->spe, recording->cores.items[i].cpu,
                                      recording->cores.items[i].midr));
