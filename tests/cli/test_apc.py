@@ -78,7 +78,9 @@ def test_old_kernels_tell_ids_by_reading_a_group(folder):
     described = apc.attributes(timer.attribute(), faults.attribute(), reading, apc.kallsyms())
     samples = [timer.sample(MS, id=71), timer.sample(2 * MS, id=71), faults.sample(3 * MS, id=72)]
     listed = element("counter", key="0x6", type="faults", count=10)
-    apc.write(folder, [apc.summary(22), described, apc.data(0, *samples)], captured=apc.captured(listed))
+    apc.write(
+        folder, [apc.summary(22), described, apc.data(0, *samples)], captured=apc.captured(listed)
+    )
     assert {r["source"]: r["samples"] for r in rows(folder, "summary")} == {"timer": 2, "faults": 1}
 
 
@@ -96,11 +98,18 @@ def test_counters_are_described_by_the_captures_own_events(folder):
     gpu = element("event", counter="gpu", title="Mali", name="Tiles", multiplier="0.5")
     old = element("event", counter="volts", class_="absolute", modifier="1000", units="V")
     category = element("category", options, slotted, gpu, old, name="c", counter_set="CCN_cnt")
-    listed = [element("counter", key="0x8", type="CCN_cnt3", event="0x102"), (10, "gpu"), (12, "volts")]
+    listed = [
+        element("counter", key="0x8", type="CCN_cnt3", event="0x102"),
+        (10, "gpu"),
+        (12, "volts"),
+    ]
     values = apc.polled(MS, 8, 5, 12, 3300, 2, 1, 10, 40, 0, 2 * MS, 10, 60)
     documents = {"captured": apc.captured(*listed), "events": element("events", category)}
     found = counters(apc.write(folder, [*apc.beginning(), values], **documents))
-    assert (found["CCN_cnt:0x102"]["title"], found["CCN_cnt:0x102"]["sum"]) == ("Bus: Reads, Port 1", 5)
+    assert (found["CCN_cnt:0x102"]["title"], found["CCN_cnt:0x102"]["sum"]) == (
+        "Bus: Reads, Port 1",
+        5,
+    )
     assert (found["volts"]["unit"], found["volts"]["maximum"]) == ("V", pytest.approx(3.3))
     assert readings(folder, "gpu") == [(0.001, 1, None, 20), (0.002, 1, None, 30)]
 
@@ -119,7 +128,9 @@ def test_totals_are_differenced_for_each_thread_or_scaled_for_each_core(folder, 
     frames += [apc.attributes(leader.describe(), member.describe()), apc.data(1, *samples)]
     apc.write(folder, frames, captured=apc.captured((8, "work")))
     expected = [50, 40, 20] if is_system_wide else [50, 70, 40]
-    assert [r[1:] for r in readings(folder, "work")] == list(zip([1] * 3, [100, 101, 100], expected, strict=True))
+    assert [r[1:] for r in readings(folder, "work")] == list(
+        zip([1] * 3, [100, 101, 100], expected, strict=True)
+    )
 
 
 def test_activity_and_contention_come_from_switches(folder):
@@ -154,7 +165,9 @@ def test_the_schedulers_clock_is_related_to_the_captures(folder, by):
         woken = switch(time, 0, 0, 9, scheduler, b"gatord-sync")
         records += [timer.name(time, 9, f"gds-{second * 10**6:010}-") if by == "names" else woken]
     records += [timer.sample(ahead + 3500 * MS)]
-    described = apc.attributes(timer.describe(), scheduler.describe(), SWITCH_FORMAT, apc.kallsyms())
+    described = apc.attributes(
+        timer.describe(), scheduler.describe(), SWITCH_FORMAT, apc.kallsyms()
+    )
     apc.write(folder, [apc.summary(22), described, apc.data(0, *records)])
     assert self_counts(folder, "--from", "0.02", "--to", "0.0201") == {"clear_page": 1}
     assert self_counts(folder, "--from", "3.5", "--to", "3.5001") == {"copy_page": 1}
@@ -166,8 +179,9 @@ def page(time, *events):
     for delta, text in events:
         payload = struct.pack("<H2xi8x", 5, 100) + text + b"\n\0"
         payload += bytes(-len(payload) % 4)
-        body += struct.pack("<II", 30 | (delta & (1 << 27) - 1) << 5, delta >> 27)
-        body += struct.pack("<III", 29 | 32, 8, 0)
+        rest = delta - 1  # after a discarded event, which takes a nanosecond
+        body += struct.pack("<III", 29 | 1 << 5, 8, 0)
+        body += struct.pack("<II", 30 | (rest & (1 << 27) - 1) << 5, rest >> 27)
         body += struct.pack("<II", 0, len(payload) + 4) + payload
     return (struct.pack("<QQ", ZERO + time, len(body)) + body).ljust(4096, b"\0")
 
@@ -185,7 +199,10 @@ def test_ftrace_gives_counters_and_atrace_gives_annotations(folder, form):
     regex = r"^tracing_mark_write: load (\d+\.\d+?)$"
     described = [element("event", counter="load", regex=regex, class_="absolute")]
     described += [element("event", counter="bomb", regex="((a{200}){200}){200}")]
-    documents = {"captured": apc.captured((8, "load"), (10, "bomb")), "events": apc.events(*described)}
+    documents = {
+        "captured": apc.captured((8, "load"), (10, "bomb")),
+        "events": apc.events(*described),
+    }
     apc.write(folder, [*apc.beginning(layout), *pieces], **documents)
     assert readings(folder, "load") == [(1, None, None, 1.25)]
     assert [r[3] for r in readings(folder, "queue")] == [7]
@@ -200,7 +217,12 @@ def test_kernel_annotations_are_tracepoints(folder):
     raw = struct.pack("<8xi4sHH6s", 100, b"\xff\x80\x00\x1b", 20, 6, b"probe")
     frames = apc.beginning(bookmarks.describe(), apc.trace_format("gator_bookmark", 500, *fields))
     (row,) = rows(apc.write(folder, [*frames, apc.data(0, bookmarks.sample(MS, raw=raw))]), "log")
-    assert (row["kind"], row["text"], row["color"], row["tid"]) == ("marker", "probe", "#ff8000", 100)
+    assert (row["kind"], row["text"], row["color"], row["tid"]) == (
+        "marker",
+        "probe",
+        "#ff8000",
+        100,
+    )
 
 
 def test_modules_are_placed_by_the_kernels_symbols(folder):
@@ -236,9 +258,19 @@ def test_frames_of_the_kernel_driver(folder, tmp_path, program, protocol):
         a - code.address + code.offset for a in (found["hot"][0], int(after_call.split(":")[0], 16))
     )
     text = tmp_path / "vmlinux.s"
-    text.write_text(".global _stext\n_stext: nop\n.type work, @function\nwork: .fill 64\n.size work, 64\n")
+    text.write_text(
+        ".global _stext\n_stext: nop\n.type work, @function\nwork: .fill 64\n.size work, 64\n"
+    )
     kernel = 0xFFFFFFFF81000000
-    run("gcc", "-nostdlib", "-static", f"-Wl,-Ttext={kernel:#x},-e_stext", text, "-o", tmp_path / "vmlinux")
+    run(
+        "gcc",
+        "-nostdlib",
+        "-static",
+        f"-Wl,-Ttext={kernel:#x},-e_stext",
+        text,
+        "-o",
+        tmp_path / "vmlinux",
+    )
     link = packed(0, 5, 100, 101)
     frames = [
         apc.summary(protocol, platform.machine(), "3.10.0"),
@@ -261,7 +293,11 @@ def test_frames_of_the_kernel_driver(folder, tmp_path, program, protocol):
     shutil.copy(tmp_path / "vmlinux", folder)
     folded = stacks(folder, "--no-inline")
     ends = {(stack[0], *(n for n in stack[1:] if "truncated" not in n)) for stack in folded}
-    assert ends == {("worker", "outer", "hot"), ("worker", "hot", "work", "[mali]"), ("swapper", "work")}
+    assert ends == {
+        ("worker", "outer", "hot"),
+        ("worker", "hot", "work", "[mali]"),
+        ("swapper", "work"),
+    }
     (times,) = rows(folder, "thread-times")
     assert (times["process"], times["pid"], times["tid"]) == ("plain", 100, 101)
     assert (times["running"], times["waiting"]) == pytest.approx((0.004, 0.002))
@@ -282,12 +318,18 @@ def test_a_killed_capture_opens_as_far_as_it_goes(folder):
 
 def test_what_cannot_be_opened_is_explained(folder, tmp_path):
     (tmp_path / "run.apd").mkdir()
-    assert "format is closed" in failure(f"{tmp_path}/run.apd/") and "the .apc" in failure(tmp_path / "run.apd")
+    assert "format is closed" in failure(f"{tmp_path}/run.apd/") and "the .apc" in failure(
+        tmp_path / "run.apd"
+    )
     folder.mkdir()
     assert "lacks its data" in failure(folder)
     assert "is empty" in failure(apc.write(folder, []))
-    assert "older than gatord 5.20" in failure(apc.write(folder, [], captured=apc.captured(protocol=17)))
-    (apc.write(folder, []) / "0000000000").write_bytes(apc.framed([apc.summary()]).replace(b"\r\n", b"\n") + b"\0")
+    assert "older than gatord 5.20" in failure(
+        apc.write(folder, [], captured=apc.captured(protocol=17))
+    )
+    (apc.write(folder, []) / "0000000000").write_bytes(
+        apc.framed([apc.summary()]).replace(b"\r\n", b"\n") + b"\0"
+    )
     assert "binary mode" in failure(folder)
 
 
@@ -319,7 +361,10 @@ def zipped(path, folder, extras=(), prefix="run.apc/", method=zipfile.ZIP_DEFLAT
 @pytest.mark.parametrize("form", ["stored", "deflated", "zip64"])
 def test_a_zip_opens_with_the_images_in_it(folder, tmp_path, program, monkeypatch, prefix, form):
     sample = TIMER.sample(MS, ip=BASE + symbols(program)["outer"][0])
-    apc.write(folder, [*apc.beginning(mapping_of(program)), apc.data(0, sample)])
+    apc.write(
+        folder,
+        [*apc.beginning(mapping_of(program), machine=platform.machine()), apc.data(0, sample)],
+    )
     shutil.copy(program, folder)
     if form == "zip64":
         monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
@@ -366,4 +411,4 @@ def test_damage_never_crashes(folder):
         for frame in chance.choices(damaged, k=4):
             frame[chance.randrange(len(frame))] = chance.randrange(256)
         done = pathline("report", apc.write(folder, damaged), status=None)
-        assert done.returncode in (0, 1) and "crash" not in done.stderr and "died" not in done.stderr
+        assert done.returncode == 0 or "in binary mode" in done.stderr

@@ -151,7 +151,11 @@ def test_a_killed_capture_keeps_its_samples(tmp_path):
 
 def splittings():
     chance = random.Random(8)
-    return {"whole": [1 << 20], "bytes": [1], "random": [chance.randint(1, 3000) for _ in range(97)]}
+    return {
+        "whole": [1 << 20],
+        "bytes": [1],
+        "random": [chance.randint(1, 3000) for _ in range(97)],
+    }
 
 
 @pytest.mark.parametrize("splitting", splittings())

@@ -248,7 +248,10 @@ def adb(tmp_path):
 
         def install(**open_ports):
             ports = dict.fromkeys(["abstract", "tcp"], nothing.getsockname()[1]) | open_ports
-            by_socket = {"localabstract:streamline-data": ports["abstract"], "tcp:8080": ports["tcp"]}
+            by_socket = {
+                "localabstract:streamline-data": ports["abstract"],
+                "tcp:8080": ports["tcp"],
+            }
             (folder / "adb").write_text(ADB.format(python=sys.executable, ports=by_socket))
             (folder / "adb").chmod(0o755)
             return {**os.environ, "PATH": str(folder)}

@@ -69,7 +69,11 @@ def test_session_comes_back(tmp_path):
 def test_the_command_line_beats_the_session(tmp_path):
     written, _ = round_trip(tmp_path, "session", SESSION.encode(), "--rate", "high", "--", "mine")
     found = ElementTree.fromstring(written).attrib
-    assert (found["sample_rate"], found["capture_command"], found["duration"]) == ("high", "mine", "7")
+    assert (found["sample_rate"], found["capture_command"], found["duration"]) == (
+        "high",
+        "mine",
+        "7",
+    )
     assert "capture_user" not in found
 
 
@@ -85,7 +89,9 @@ def test_configuration_is_fitted_to_a_gatord(tmp_path):
     (tmp_path / "in.xml").write_text(CONFIGURATION)
     with Gatord(has_spe=True) as daemon:
         daemon.rounds = 1
-        said = record(tmp_path / "a.apc", "-t", daemon.address, "--configuration", tmp_path / "in.xml")
+        said = record(
+            tmp_path / "a.apc", "-t", daemon.address, "--configuration", tmp_path / "in.xml"
+        )
     sampled, memory, spe = daemon.delivered("configurations")[0]
     assert sampled.attrib == {"counter": "ARMv8_Cortex_A53_cnt0", "event": "0x19", "count": "1000"}
     assert memory.attrib == {"counter": "Linux_meminfo_memused2"}
@@ -116,7 +122,9 @@ def test_export_translates_names_and_tells_what_it_cannot(tmp_path):
     events = ["page-faults@10", "cycles", "sched:sched_switch", "A53_cnt:0x8", "A53_cnt:0x3"]
     words = ["--export-configuration", tmp_path / "out.xml", *(f"--event={e}" for e in events)]
     said = pathline("record", *words).stderr
-    assert [tuple(c.attrib.values()) for c in ElementTree.parse(tmp_path / "out.xml").getroot()] == [
+    assert [
+        tuple(c.attrib.values()) for c in ElementTree.parse(tmp_path / "out.xml").getroot()
+    ] == [
         ("PERF_COUNT_SW_PAGE_FAULTS", "10"),
         ("A53_cnt0", "0x8"),
         ("A53_cnt1", "0x3"),
