@@ -23,7 +23,8 @@ struct item {
     uint64_t started_wall_ns;
     uint64_t duration_ns;
     uint64_t bytes;
-    bool is_listed;
+    uint64_t modified_ns;
+    const struct item *capture; /* of a report, if it is in the folder */
 };
 
 struct catalog {
@@ -84,7 +85,7 @@ static struct pl_error *visit(void *context, const char *path, const struct pl_f
     bool is_capture = is_apc || (is_folder && (pl_ends_with(path, ".plc") || pl_is_capture(path)));
     if (!is_capture && (info->kind != PL_FILE_REGULAR || !pl_ends_with(path, ".plr")))
         return NULL;
-    struct item item = {pl_arena_string(&catalog->arena, path), .state = "damaged"};
+    struct item item = {pl_arena_string(&catalog->arena, path), .state = "damaged", .modified_ns = info->modified_ns};
     PL_TRY_ALLOC(item.path);
     item.bytes = is_folder ? 0 : info->size;
     if (is_capture)
@@ -102,26 +103,45 @@ static int compare_newest_first(const void *left, const void *right)
     const struct item *first = left;
     const struct item *second = right;
     int order = PL_COMPARE(second->started_wall_ns, first->started_wall_ns);
-    return order ? order : strcmp(first->path, second->path);
+    if (!order)
+order = PL_COMPARE(second->modified_ns, first->modified_ns);
+return order ? order : strcmp(first->path, second->path);
 }
 
-static void put_item(struct pl_table *table, struct item *item, const char *capture)
+static void put_item(struct pl_table *table, const struct item *item)
 {
-    item->is_listed = true;
+    
     pl_table_put_lasting_text(table, item->is_report ? "report" : "capture");
     pl_table_put_text(table, pl_path_name(item->path));
     pl_table_put_text(table, item->path);
-    pl_table_put_text(table, capture);
+    pl_table_put_text(table, item->capture ? item->capture->path : "");
     pl_table_put_lasting_text(table, item->state);
     pl_table_put_real(table, (double)item->started_wall_ns / PL_NS_PER_SECOND);
     pl_table_put_real(table, (double)item->duration_ns / PL_NS_PER_SECOND);
     pl_table_put_unsigned(table, item->bytes);
 }
 
-static bool is_report_of(const struct item *report, const struct item *capture)
+/* How much of a capture's name, without its ending, the report's name starts with: all or nothing. */
+static size_t shared_length(const struct item *report, const struct item *capture)
 {
-    return report->is_report && !report->is_listed && capture->identity &&
-           report->identity == capture->identity;
+    const char *name = pl_path_name(capture->path);
+    const char *ending = strrchr(name, '.');
+    size_t length = pl_ends_with(name, ".apc.zip") ? strlen(name) - strlen(".apc.zip")
+                    : ending ? (size_t)(ending - name) : strlen(name);
+    return strncmp(pl_path_name(report->path), name, length) == 0 ? length : 0;
+}
+
+/* Copies of a capture have one identity, so among them the names decide. */
+static const struct item *find_capture(const struct catalog *catalog, const struct item *report)
+{
+    const struct item *best = NULL;
+    for (size_t i = 0; report->identity && i < catalog->items.count; i++) {
+        const struct item *item = &catalog->items.items[i];
+        if (!item->is_report && item->identity == report->identity &&
+            (!best || shared_length(report, item) > shared_length(report, best)))
+            best = item;
+    }
+    return best;
 }
 
 struct pl_error *pl_catalog_list(const char *folder, struct pl_table **table)
@@ -137,18 +157,16 @@ struct pl_error *pl_catalog_list(const char *folder, struct pl_table **table)
     PL_AUTO_TABLE struct pl_table *built = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &built));
     struct item *items = catalog.items.items;
+    for (size_t i = 0; i < catalog.items.count; i++)
+        items[i].capture = items[i].is_report ? find_capture(&catalog, &items[i]) : NULL;
     for (size_t i = 0; i < catalog.items.count; i++) {
-        if (items[i].is_report)
+        if (items[i].capture)
             continue;
-        put_item(built, &items[i], "");
+        put_item(built, &items[i]);
         for (size_t j = 0; j < catalog.items.count; j++) {
-            if (is_report_of(&items[j], &items[i]))
-                put_item(built, &items[j], items[i].path);
+            if (items[j].capture == &items[i])
+                put_item(built, &items[j]);
         }
-    }
-    for (size_t i = 0; i < catalog.items.count; i++) {
-        if (!items[i].is_listed)
-            put_item(built, &items[i], "");
     }
     return pl_table_finish(&built, table);
 }

@@ -77,7 +77,8 @@ async def serve(folder):
         process_factory=run_command,
         encoding=None,
     )
-    print(server.get_port(), host_key.get_fingerprint(), PASSWORD, PASSPHRASE, flush=True)
+    port = server.sockets[0].getsockname()[1]
+    print(port, host_key.get_fingerprint(), PASSWORD, PASSPHRASE, flush=True)
     await asyncio.to_thread(sys.stdin.read)
 
 

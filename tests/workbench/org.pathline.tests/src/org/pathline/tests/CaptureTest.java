@@ -77,7 +77,7 @@ public class CaptureTest extends WorkbenchTest {
 
         Ui.run(() -> ReportEditor.showing(report).forEach(editor -> Ui.page().closeEditor(editor, false)));
         Ui.awaitEqual(0, heat::getWidth);
-        clickEntry(Catalog.stem(report), true, 1, 2);
+        clickEntry(Catalog.stem(report), false, 1, 2);
         assertEquals("median", shown(grid("functions"), "function").get(0));
     }
 

@@ -90,10 +90,11 @@ final class CaptureList {
         shown.clear();
         shown.addAll(entries);
         viewer.refresh();
-        entries.stream()
-                .filter(entry -> !known.contains(entry)
-                        || known.get(known.indexOf(entry)).reports().size() < entry.reports().size())
+        // A capture's only report opens from the capture's own row, and so stays folded.
+        entries.stream().filter(entry -> entry.reports().size() > 1)
+                .filter(entry -> !known.contains(entry) || known.get(known.indexOf(entry)).reports().size() < entry.reports().size())
                 .forEach(entry -> viewer.setExpandedState(entry, true));
+        entries.stream().filter(entry -> !known.isEmpty() && !known.contains(entry)).limit(1).forEach(viewer::reveal);
     }
 
     private EntryCommands commands() {

@@ -101,7 +101,7 @@ final class CollectedEvents {
 
     private StyledString label(Integer index) {
         ChosenEvent event = events.get(index);
-        StyledString label = new StyledString(Formats.printable(event.name()));
+        StyledString label = new StyledString(Formats.printable(event.counter()));
         if (!event.every().isEmpty() || event.isSpe()) {
             label.append("   " + (event.every().isEmpty() ? Messages.get("counters.sampled")
                     : Messages.get("counters.sampledEvery", event.every().matches("\\d{1,18}")
@@ -110,6 +110,9 @@ final class CollectedEvents {
                     Styles.ACCENT);
         }
         List<Row> rows = counters.find(event.counter());
+if (event.isSpe() && event.name().contains("/")) {
+return label.append("   " + Formats.printable(event.name().split("/", 2)[1].replace(",", ", ")), Styles.MUTED);
+}
         if (counters.size() > 0 && !counters.offers(event)) {
             label.append("   " + Messages.get("counters.unlisted"), Styles.HOT);
         } else if (rows.size() == 1 && !rows.get(0).text("title").equals(event.name())) {

@@ -87,7 +87,7 @@ public final class CountersEditor extends Composite {
     private void createButtons(Composite footer) {
         Fields.button(footer, Messages.get("counters.reload"), this::load);
         presets = Fields.menuButton(footer, Messages.get("counters.presets"),
-                menu -> offer.snippets().forEach(snippet -> menu.add(preset(snippet))));
+                menu -> offer.snippets().stream().map(this::preset).sorted(Comparator.comparing(action -> !action.isEnabled())).forEach(menu::add));
         files.addImportButton(footer, event -> offer.counters().size() == 0 || offer.counters().offers(event),
                 loaded -> {
                     show(loaded);

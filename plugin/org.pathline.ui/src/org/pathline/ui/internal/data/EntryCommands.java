@@ -64,13 +64,14 @@ final class EntryCommands {
         return selected.stream().flatMap(Entry::withReports).map(Entry::path).distinct().toList();
     }
 
-    void open() {
+    /** A capture stands for its newest report. */
+void open() {
         for (Entry entry : selected) {
             if (entry.isReport()) {
                 Captures.open(entry.path());
-            } else if (entry.isBusy()) {
-                entry.reports().stream().limit(1).map(Entry::path).forEach(Captures::open);
-            } else {
+            } else if (!entry.reports().isEmpty()) {
+                Captures.open(entry.reports().get(0).path());
+            } else if (!entry.isBusy()) {
                 analyze(entry);
             }
         }

@@ -62,7 +62,7 @@ final class EventSettings extends Composite {
         interval = number(row, "interval");
         interval.setMessage(SPE_INTERVAL);
         new Label(row, SWT.NONE).setText(Messages.get("counters.spe.operations"));
-        new Fields(spe, this::edit).topLabel(Messages.get("counters.spe.kinds"));
+        new Label(spe, SWT.NONE).setText(Messages.get("counters.spe.kinds"));
         row = Fields.group(spe, 3);
         term(row, "ops", "load", Messages.get("counters.spe.load"));
         term(row, "ops", "store", Messages.get("counters.spe.store"));

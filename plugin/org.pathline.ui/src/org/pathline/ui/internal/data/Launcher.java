@@ -113,6 +113,8 @@ final class Launcher {
         address.show(settings.get(Key.TARGET));
         subject.setItems(NextCapture.history(subjectKey()).toArray(String[]::new));
         subject.setText(text);
+// The end of a command tells more than the folders at its start.
+subject.setSelection(new Point(text.length(), text.length()));
         subject.setToolTipText(Formats.withoutMnemonics(text));
         showStatus();
     }

@@ -15,7 +15,9 @@ import org.pathline.ui.internal.Messages;
 
 /** Edits every capture option but the counters. A dialog or a launch tab holds it. */
 public final class OptionsEditor extends Composite {
-    private final List<OptionPage> pages = new ArrayList<>();
+    private static final int TAB_PADDING = 10;
+
+private final List<OptionPage> pages = new ArrayList<>();
     private final CTabFolder tabs;
     private final Runnable onChange;
     private CaptureSettings shown = CaptureSettings.DEFAULT;
@@ -34,12 +36,13 @@ public final class OptionsEditor extends Composite {
         add(Messages.get("options.page.sampling"), Icon.OPTIONS, new SamplingPage(tabs, this::changed));
         add(Messages.get("options.page.images"), Icon.CODE, new ImagesPage(tabs, this::changed));
         tabs.setSelection(0);
+tabs.setTabHeight(tabs.getTabHeight() + TAB_PADDING);
         show(shown);
     }
 
     private void add(String title, Icon icon, OptionPage page) {
         CTabItem tab = new CTabItem(tabs, SWT.NONE);
-        tab.setText(title);
+        tab.setText(title + "  ");
         tab.setData(icon);
         tab.setControl(page);
         pages.add(page);

@@ -23,7 +23,8 @@ final class ProgramPage extends OptionPage {
     private final Text command;
     private final Text folder;
     private final Text environment;
-    private final Text user;
+    private final Hint environmentHint;
+private final Text user;
 
     ProgramPage(Composite parent, Runnable onChange) {
         super(parent, onChange);
@@ -47,7 +48,8 @@ final class ProgramPage extends OptionPage {
         folder = bind(Key.CWD, fields.path(Messages.get("options.folder"), "", true));
         folder.setMessage(Messages.get("options.folder.hint"));
         environment = bind(Key.ENV, fields.lines(Messages.get("options.environment"), 70));
-        environment.setToolTipText(Messages.get("options.environment.help"));
+        environmentHint = hint();
+environmentHint.show(Messages.get("options.environment.help"));
         user = bind(Key.USER, fields.text(Messages.get("options.user"), "", Messages.get("options.user.hint")));
     }
 
@@ -70,7 +72,7 @@ final class ProgramPage extends OptionPage {
         command.setMessage(isCommand && !Abilities.assumed(settings).isGatord() ? Messages.get("options.command.hint")
                 : Messages.get("options.command.optional"));
         boolean hasCommand = isCommand || command.getVisible() && !command.getText().isBlank();
-        List.of(folder, environment, user).forEach(field -> showRow(field, hasCommand));
+        List.of(folder, environment, environmentHint, user).forEach(field -> showRow(field, hasCommand));
     }
 
     @Override
