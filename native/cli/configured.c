@@ -8,6 +8,13 @@ static bool is_among(const char *key, const char *first, const char *second, con
     return pl_equals(key, first) || pl_equals(key, second) || pl_equals(key, third);
 }
 
+/* The others mean something else elsewhere: a report's --pid selects. */
+static bool is_for_any_command(const char *key)
+{
+    return is_among(key, "target", "sudo", "ssh-option") || pl_equals(key, "agent") ||
+           pl_key_traits(key) & PL_KEY_HOST_PATH;
+}
+
 /* What the command line says to profile replaces what the file says. */
 struct overrides {
     bool has_scope;
@@ -60,7 +67,9 @@ struct pl_error *pl_arguments_configure(const struct pl_command *command,
     };
     for (size_t i = 0; i < arguments->options.count; i++) {
         struct pl_given_option *option = &arguments->options.items[i];
-        if (!option->values.count && !(is_recording && is_replaced(option->name, overrides)))
+        bool applies =
+            is_recording ? !is_replaced(option->name, overrides) : is_for_any_command(option->name);
+        if (applies && !option->values.count)
             PL_TRY(fill_in(option, is_recording, *configuration));
     }
     if (is_recording && !overrides.has_scope && !overrides.has_command) {

@@ -2,6 +2,7 @@ package org.pathline.core;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,9 +22,14 @@ public final class CounterList {
     private final Map<String, List<Row>> groups = new LinkedHashMap<>();
     private final Map<String, Row> byName = new LinkedHashMap<>();
 
+    private final Map<String, List<Row>> byAlias = new HashMap<>();
+
     public CounterList(Table counters) {
         for (Row row : counters) {
             groups.computeIfAbsent(row.text("group"), group -> new ArrayList<>()).add(row);
+            if (row.hasValue("alias")) {
+                byAlias.computeIfAbsent(row.text("alias"), alias -> new ArrayList<>()).add(row);
+            }
             byName.putIfAbsent(row.text("name").toLowerCase(Locale.ROOT), row);
         }
     }
@@ -45,11 +51,12 @@ public final class CounterList {
         return Collections.unmodifiableList(groups.getOrDefault(group, List.of()));
     }
 
-    /** Letter case does not matter, and * and ? match several. */
+    /** Letter case does not matter, and * and ? match several. So may an alias, on each kind of core. */
     public List<Row> find(String name) {
         String key = name.toLowerCase(Locale.ROOT);
         if (!key.contains("*") && !key.contains("?")) {
-            return byName.containsKey(key) ? List.of(byName.get(key)) : List.of();
+            return byName.containsKey(key) ? List.of(byName.get(key))
+                    : List.copyOf(byAlias.getOrDefault(key, List.of()));
         }
         Predicate<String> matches = Pattern
                 .compile(Pattern.quote(key).replaceAll("\\*+", "\\\\E.*\\\\Q").replace("?", "\\E.\\Q"))

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.swt.custom.StyledText;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.graphics.Image;
@@ -22,7 +21,6 @@ import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Control;
 import org.eclipse.ui.console.ConsolePlugin;
 import org.eclipse.ui.console.TextConsole;
-import org.junit.Assume;
 import org.junit.Before;
 import org.junit.Test;
 import org.pathline.core.CaptureSettings;
@@ -30,19 +28,16 @@ import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.Catalog;
 import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.data.Captures;
-import org.pathline.ui.internal.data.NextCapture;
-import org.pathline.ui.internal.data.TaskJob;
 import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.panes.PaneKind;
 import org.pathline.ui.internal.source.HeatColumn;
 
 /** From the start button to the source line, on a real capture. */
-public class CaptureTest extends WorkbenchTest {
+public class CaptureTest extends DialogTest {
     @Before
     public void needSampling() throws IOException {
-        int paranoia = Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/kernel/perf_event_paranoid")).get(0));
-        Assume.assumeTrue("This user may not sample", paranoia <= 2 || System.getProperty("user.name").equals("root"));
+        assumeSampling();
     }
 
     @Test
@@ -77,7 +72,7 @@ public class CaptureTest extends WorkbenchTest {
 
         Ui.run(() -> ReportEditor.showing(report).forEach(editor -> Ui.page().closeEditor(editor, false)));
         Ui.awaitEqual(0, heat::getWidth);
-        clickEntry(Catalog.stem(report), false, 1, 2);
+        clickEntry(Catalog.stem(report), 1, 2);
         assertEquals("median", shown(grid("functions"), "function").get(0));
     }
 
@@ -97,16 +92,25 @@ public class CaptureTest extends WorkbenchTest {
     }
 
     @Test
-    public void stopKeepsTheCaptureAndDeleteRemovesIt() throws IOException {
+    public void liveViewEndsInTheFullReportAndDeleteRemovesIt() throws IOException {
         startEndlessCapture("stopped");
+        Path report = Captures.folder().resolve("stopped-1.plr");
+        ReportEditor live =
+                Ui.await(() -> ReportEditor.showing(report), editors -> !editors.isEmpty(), "the live view").get(0);
         Ui.clickTool("Stop");
-        assertTrue(shown(grid("functions"), "function").contains("median"));
         Ui.settle();
+        assertEquals(live, Ui.get(() -> Ui.page().getActiveEditor()));
+        Grid functions = grid("functions");
+        Ui.settle();
+        assertEquals(
+                Programs.report(report.resolveSibling("stopped-1.plc"), "--view functions", "function", "self",
+                        "total"),
+                shown(functions, "function", "self", "total"));
         List<Path> files =
                 List.of(Captures.folder().resolve("stopped-1.plc"), Captures.folder().resolve("stopped-1.plr"));
         assertTrue(files.stream().allMatch(Files::exists));
 
-        clickEntry("stopped-1", false, 1, 1);
+        clickEntry("stopped-1", 1, 1);
         Ui.press("Delete");
         Ui.close(Ui.dialog("Delete"), "OK");
         Ui.awaitTrue("the files to go", () -> files.stream().noneMatch(Files::exists));
@@ -114,12 +118,15 @@ public class CaptureTest extends WorkbenchTest {
     }
 
     @Test
-    public void cancellingDiscardsTheCapture() throws IOException {
+    public void discardLeavesNothing() throws IOException {
         startEndlessCapture("cancelled");
-        TaskJob.running().forEach(Job::cancel);
+        Path report = Captures.folder().resolve("cancelled-1.plr");
+        Ui.awaitTrue("the live view", () -> !ReportEditor.showing(report).isEmpty());
+        Ui.clickTool("Discard the Capture");
+        Ui.close(Ui.dialog("Discard the Capture"), "Discard");
         awaitText("Ready");
         Ui.settle();
-        assertFalse(Files.exists(Captures.folder().resolve("cancelled-1.plc")));
+        assertTrue(Catalog.isFree(Captures.folder(), "cancelled-1"));
         assertNull(Ui.get(() -> Ui.page().getActiveEditor()));
         assertEquals(0, ProcessHandle.current().descendants().count());
     }
@@ -128,7 +135,7 @@ public class CaptureTest extends WorkbenchTest {
     public void optionsAttachToAProcessForATime() throws IOException {
         Process demo = new ProcessBuilder(Programs.DEMO.toString(), "100000000").start();
         try {
-            Ui.run(() -> NextCapture.set(CaptureSettings.DEFAULT.with(Key.PID, "1").with(Key.DURATION, "0.5")));
+            plan(CaptureSettings.DEFAULT.with(Key.PID, "1").with(Key.DURATION, "0.5"));
             startCapture(Long.toString(demo.pid()));
             assertTrue(shown(grid("functions"), "function").contains("median"));
             assertTrue(demo.isAlive());
@@ -136,7 +143,7 @@ public class CaptureTest extends WorkbenchTest {
         } finally {
             demo.destroy();
             demo.onExit().join();
-            Ui.run(() -> NextCapture.set(CaptureSettings.DEFAULT));
+
         }
     }
 

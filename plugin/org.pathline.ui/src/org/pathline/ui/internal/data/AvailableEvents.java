@@ -65,14 +65,14 @@ final class AvailableEvents {
             if (event.detail == SWT.TRAVERSE_RETURN) {
                 event.doit = false;
                 addSelected();
-} else if (event.detail == SWT.TRAVERSE_ESCAPE && !wanted().isEmpty()) {
-event.doit = false;
-search.setText("");
-}
-});
-}
+            } else if (event.detail == SWT.TRAVERSE_ESCAPE && !wanted().isEmpty()) {
+                event.doit = false;
+                search.setText("");
+            }
+        });
+    }
 
-void show(CounterList list) {
+    void show(CounterList list) {
         counters = list;
         filter();
     }

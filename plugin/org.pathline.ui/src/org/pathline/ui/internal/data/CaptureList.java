@@ -54,6 +54,11 @@ final class CaptureList {
             commands().fill(menu);
             imports().forEach(menu::add);
         });
+        viewer.getTree().addListener(SWT.Paint, paint -> {
+            if (shown.isEmpty()) {
+                Drawing.message(paint.gc, Messages.get("data.empty"), new Palette().muted(), viewer.getTree().getClientArea());
+            }
+        });
         Drops.accept(viewer.getTree(), paths -> paths.forEach(FileJobs::importFile));
     }
 
@@ -90,9 +95,11 @@ final class CaptureList {
         shown.clear();
         shown.addAll(entries);
         viewer.refresh();
+viewer.getTree().redraw();
         // A capture's only report opens from the capture's own row, and so stays folded.
         entries.stream().filter(entry -> entry.reports().size() > 1)
-                .filter(entry -> !known.contains(entry) || known.get(known.indexOf(entry)).reports().size() < entry.reports().size())
+                .filter(entry -> !known.contains(entry)
+                        || known.get(known.indexOf(entry)).reports().size() < entry.reports().size())
                 .forEach(entry -> viewer.setExpandedState(entry, true));
         entries.stream().filter(entry -> !known.isEmpty() && !known.contains(entry)).limit(1).forEach(viewer::reveal);
     }

@@ -102,17 +102,17 @@ final class CollectedEvents {
     private StyledString label(Integer index) {
         ChosenEvent event = events.get(index);
         StyledString label = new StyledString(Formats.printable(event.counter()));
-        if (!event.every().isEmpty() || event.isSpe()) {
-            label.append("   " + (event.every().isEmpty() ? Messages.get("counters.sampled")
-                    : Messages.get("counters.sampledEvery", event.every().matches("\\d{1,18}")
-                            ? Formats.count(Long.parseLong(event.every()))
-                            : event.every())),
+        if (event.every().matches("\\d{1,18}") && Long.parseLong(event.every()) > 1) {
+            label.append("   " + Messages.get("counters.sampledEvery", Formats.count(Long.parseLong(event.every()))),
                     Styles.ACCENT);
+        } else if (!event.every().isEmpty() || event.isSpe()) {
+            label.append("   " + Messages.get("counters.sampled"), Styles.ACCENT);
         }
         List<Row> rows = counters.find(event.counter());
-if (event.isSpe() && event.name().contains("/")) {
-return label.append("   " + Formats.printable(event.name().split("/", 2)[1].replace(",", ", ")), Styles.MUTED);
-}
+        if (event.isSpe() && event.name().contains("/")) {
+            return label.append("   " + Formats.printable(event.name().split("/", 2)[1].replace(",", ", ")),
+                    Styles.MUTED);
+        }
         if (counters.size() > 0 && !counters.offers(event)) {
             label.append("   " + Messages.get("counters.unlisted"), Styles.HOT);
         } else if (rows.size() == 1 && !rows.get(0).text("title").equals(event.name())) {

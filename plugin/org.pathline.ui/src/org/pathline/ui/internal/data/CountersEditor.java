@@ -1,5 +1,6 @@
 package org.pathline.ui.internal.data;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -87,7 +88,8 @@ public final class CountersEditor extends Composite {
     private void createButtons(Composite footer) {
         Fields.button(footer, Messages.get("counters.reload"), this::load);
         presets = Fields.menuButton(footer, Messages.get("counters.presets"),
-                menu -> offer.snippets().stream().map(this::preset).sorted(Comparator.comparing(action -> !action.isEnabled())).forEach(menu::add));
+                menu -> offer.snippets().stream().map(this::preset)
+                        .sorted(Comparator.comparing(action -> !action.isEnabled())).forEach(menu::add));
         files.addImportButton(footer, event -> offer.counters().size() == 0 || offer.counters().offers(event),
                 loaded -> {
                     show(loaded);

@@ -65,7 +65,7 @@ final class EntryCommands {
     }
 
     /** A capture stands for its newest report. */
-void open() {
+    void open() {
         for (Entry entry : selected) {
             if (entry.isReport()) {
                 Captures.open(entry.path());

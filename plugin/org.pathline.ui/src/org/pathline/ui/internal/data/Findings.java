@@ -56,7 +56,7 @@ final class Findings {
             default -> Messages.get("target.verdict.ok");
         }, new Palette().text(), SWT.BOLD);
         rows.forEach(row -> add(row.text("verdict"), row.text("topic"), row.text("finding"), row.text("remedy")));
-        
+
     }
 
     private void add(String verdict, String topic, String finding, String remedy) {
@@ -78,7 +78,7 @@ final class Findings {
     private void append(String words, Color color, int style) {
         int start = text.getCharCount();
         text.replaceTextRange(start, 0, words);
-text.setTopPixel(0);
+        text.setTopPixel(0);
         text.setStyleRange(new StyleRange(start, words.length(), color, null, style));
     }
 }

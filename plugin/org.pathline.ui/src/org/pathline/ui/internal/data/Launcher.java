@@ -11,6 +11,7 @@ import org.eclipse.jface.action.ToolBarManager;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
@@ -113,8 +114,8 @@ final class Launcher {
         address.show(settings.get(Key.TARGET));
         subject.setItems(NextCapture.history(subjectKey()).toArray(String[]::new));
         subject.setText(text);
-// The end of a command tells more than the folders at its start.
-subject.setSelection(new Point(text.length(), text.length()));
+        // The end of a command tells more than the folders at its start.
+        subject.setSelection(new Point(text.length(), text.length()));
         subject.setToolTipText(Formats.withoutMnemonics(text));
         showStatus();
     }

@@ -17,7 +17,7 @@ import org.pathline.ui.internal.Messages;
 public final class OptionsEditor extends Composite {
     private static final int TAB_PADDING = 10;
 
-private final List<OptionPage> pages = new ArrayList<>();
+    private final List<OptionPage> pages = new ArrayList<>();
     private final CTabFolder tabs;
     private final Runnable onChange;
     private CaptureSettings shown = CaptureSettings.DEFAULT;
@@ -36,7 +36,7 @@ private final List<OptionPage> pages = new ArrayList<>();
         add(Messages.get("options.page.sampling"), Icon.OPTIONS, new SamplingPage(tabs, this::changed));
         add(Messages.get("options.page.images"), Icon.CODE, new ImagesPage(tabs, this::changed));
         tabs.setSelection(0);
-tabs.setTabHeight(tabs.getTabHeight() + TAB_PADDING);
+        tabs.setTabHeight(tabs.getTabHeight() + TAB_PADDING);
         show(shown);
     }
 

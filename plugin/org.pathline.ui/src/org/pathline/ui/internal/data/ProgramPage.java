@@ -24,7 +24,7 @@ final class ProgramPage extends OptionPage {
     private final Text folder;
     private final Text environment;
     private final Hint environmentHint;
-private final Text user;
+    private final Text user;
 
     ProgramPage(Composite parent, Runnable onChange) {
         super(parent, onChange);
@@ -49,7 +49,7 @@ private final Text user;
         folder.setMessage(Messages.get("options.folder.hint"));
         environment = bind(Key.ENV, fields.lines(Messages.get("options.environment"), 70));
         environmentHint = hint();
-environmentHint.show(Messages.get("options.environment.help"));
+        environmentHint.show(Messages.get("options.environment.help"));
         user = bind(Key.USER, fields.text(Messages.get("options.user"), "", Messages.get("options.user.hint")));
     }
 
