@@ -93,7 +93,7 @@ static jlong import_settings(PL_NATIVE, jstring path, jboolean is_for_gatord)
     const char *text = pl_jni_text(env, path, &arena);
     uint32_t daemon = is_for_gatord ? PL_DAEMON_GATORD : PL_DAEMON_AGENT;
     struct pl_table *table;
-    if (!text || pl_jni_failed(env, pl_settings_import(text, daemon, &table)))
+    if (!text || pl_jni_failed(env, pl_streamline_import_settings(text, daemon, &table)))
         return 0;
     return pl_handle_open(env, PL_HANDLE_TABLE, table, NULL);
 }
@@ -107,8 +107,8 @@ static jlong export_settings(PL_NATIVE, jobject object, jint kind, jstring path)
     const char *text = pl_jni_text(env, path, &request.arena);
     struct pl_table *notes;
     if (!text || !read_request(env, object, NULL, &request) ||
-        pl_jni_failed(
-            env, pl_settings_export(&request.options, (uint32_t)kind, images, count, text, &notes)))
+        pl_jni_failed(env, pl_streamline_export_settings(&request.options, (uint32_t)kind, images,
+                                                         count, text, &notes)))
         return 0;
     return pl_handle_open(env, PL_HANDLE_TABLE, notes, NULL);
 }

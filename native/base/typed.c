@@ -11,12 +11,21 @@ enum {
 
 static void put_character(struct pl_buffer *text, uint32_t character)
 {
-    if (character >= 0x800)
-        pl_buffer_put_u8(text, (uint8_t)(0xe0 | character >> 12));
-    if (character >= 0x80)
-        pl_buffer_put_u8(text, (uint8_t)(character >= 0x800 ? 0x80 | (character >> 6 & 0x3f)
-                                                            : 0xc0 | character >> 6));
-    pl_buffer_put_u8(text, (uint8_t)(character >= 0x80 ? 0x80 | (character & 0x3f) : character));
+    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned more = (unsigned)(character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    pl_buffer_put_u8(text, (uint8_t)(leads[more] | character >> 6 * more));
+    while (more--)
+        pl_buffer_put_u8(text, (uint8_t)(0x80 | (character >> 6 * more & 0x3f)));
+}
+
+static uint32_t take_utf16(struct pl_cursor *cursor)
+{
+    const uint32_t high_half = 0xd800;
+    const uint32_t half_mask = 0x3ff;
+    uint32_t first = pl_cursor_u16(cursor);
+    if ((first & ~half_mask) != high_half)
+        return first;
+    return 0x10000 + ((first & half_mask) << 10 | (pl_cursor_u16(cursor) & half_mask));
 }
 
 void pl_typed_normalize(struct pl_bytes file, struct pl_buffer *text)
@@ -32,7 +41,7 @@ void pl_typed_normalize(struct pl_bytes file, struct pl_buffer *text)
         size_t length = is_utf16 ? 0 : pl_utf8_decode((const char *)cursor.next, &character);
         struct pl_bytes encoded = pl_cursor_bytes(&cursor, length);
         if (!length)
-            character = is_utf16 ? pl_cursor_u16(&cursor) : pl_cursor_u8(&cursor);
+            character = is_utf16 ? take_utf16(&cursor) : pl_cursor_u8(&cursor);
         if (character == byte_order_mark || (character == '\n' && before == '\r'))
             continue;
         if (character == '\r' || character == no_break_space || !character)

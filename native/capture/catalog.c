@@ -85,7 +85,8 @@ static struct pl_error *visit(void *context, const char *path, const struct pl_f
     bool is_capture = is_apc || (is_folder && (pl_ends_with(path, ".plc") || pl_is_capture(path)));
     if (!is_capture && (info->kind != PL_FILE_REGULAR || !pl_ends_with(path, ".plr")))
         return NULL;
-    struct item item = {pl_arena_string(&catalog->arena, path), .state = "damaged", .modified_ns = info->modified_ns};
+    struct item item = {pl_arena_string(&catalog->arena, path), .state = "damaged",
+                        .modified_ns = info->modified_ns};
     PL_TRY_ALLOC(item.path);
     item.bytes = is_folder ? 0 : info->size;
     if (is_capture)
@@ -104,13 +105,13 @@ static int compare_newest_first(const void *left, const void *right)
     const struct item *second = right;
     int order = PL_COMPARE(second->started_wall_ns, first->started_wall_ns);
     if (!order)
-order = PL_COMPARE(second->modified_ns, first->modified_ns);
-return order ? order : strcmp(first->path, second->path);
+        order = PL_COMPARE(second->modified_ns, first->modified_ns);
+    return order ? order : strcmp(first->path, second->path);
 }
 
 static void put_item(struct pl_table *table, const struct item *item)
 {
-    
+
     pl_table_put_lasting_text(table, item->is_report ? "report" : "capture");
     pl_table_put_text(table, pl_path_name(item->path));
     pl_table_put_text(table, item->path);
@@ -121,13 +122,15 @@ static void put_item(struct pl_table *table, const struct item *item)
     pl_table_put_unsigned(table, item->bytes);
 }
 
-/* How much of a capture's name, without its ending, the report's name starts with: all or nothing. */
+/* How much of a capture's name, without its ending, the report's name starts with: all or nothing.
+ */
 static size_t shared_length(const struct item *report, const struct item *capture)
 {
     const char *name = pl_path_name(capture->path);
     const char *ending = strrchr(name, '.');
     size_t length = pl_ends_with(name, ".apc.zip") ? strlen(name) - strlen(".apc.zip")
-                    : ending ? (size_t)(ending - name) : strlen(name);
+                    : ending                       ? (size_t)(ending - name)
+                                                   : strlen(name);
     return strncmp(pl_path_name(report->path), name, length) == 0 ? length : 0;
 }
 

@@ -159,9 +159,12 @@ struct pl_error *pl_configuration_load(const char *path, struct pl_configuration
     char *rest = (char *)pl_buffer_text(&text);
     PL_AUTO_FREE char *folder = folder_of(path);
     PL_TRY_ALLOC(folder && !text.failed);
+    if (!rest[strspn(rest, " \t\n")])
+        return pl_error_advise(pl_error_create(PL_ERROR_FORMAT, "%s is empty", path),
+                               "save or copy it again");
     PL_AUTO_CONFIGURATION struct pl_configuration *loaded = NULL;
     PL_TRY(pl_configuration_create(&loaded));
-    for (unsigned line = 1; text.size && rest; line++) {
+    for (unsigned line = 1; rest; line++) {
         struct pl_error *mistake = read_line(loaded, folder, strsep(&rest, "\n"));
         if (mistake)
             return place_mistake(mistake, path, line);

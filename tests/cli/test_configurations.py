@@ -12,7 +12,7 @@ TYPED = """\
 # For the nightly run
 version = 1
 command = sh -c 'echo "$WORD $0" >> said'  "two #words"   # its own comment
-env = WORD=grüß
+env = WORD=grüß✅📷
 --Rate = None  # as the option is written
 event = page-faults@1
 event = "memory.used"
@@ -32,7 +32,7 @@ def file(tmp_path):
 def test_file_gives_the_options(file, tmp_path, encoding, newline):
     file.write_text(TYPED, encoding=encoding, newline=newline)
     pathline("record", "--config", file, cwd=tmp_path)
-    assert (tmp_path / "said").read_text() == "grüß two #words\n"
+    assert (tmp_path / "said").read_text() == "grüß✅📷 two #words\n"
     assert summary(tmp_path / "nightly-1.plc", "page-faults")["samples"] > 0
     assert "memory.used" in counters(tmp_path / "nightly-1.plc")
 
@@ -43,7 +43,7 @@ def test_command_line_wins(file, tmp_path):
     record(tmp_path / "a.plc", *words, "sh", "-c", "echo other $WORD > said", cwd=tmp_path)
     assert set(counters(tmp_path / "a.plc")) & {"os.forks", "memory.used"} == {"os.forks"}
     record(tmp_path / "b.plc", *words, "-p", os.getpid(), "-d", "0.05", cwd=tmp_path)
-    assert (tmp_path / "said").read_text() == "other grüß\n"
+    assert (tmp_path / "said").read_text() == "other grüß✅📷\n"
 
 
 def test_counters_takes_the_connection_with_paths_from_the_files_folder(file, tmp_path):
@@ -89,6 +89,11 @@ def test_mistake_is_named_with_its_line(file, tmp_path, line, words):
     assert f"{file}, line 3: " in errors
     assert words in errors
     assert list(tmp_path.iterdir()) == [file]
+
+
+def test_empty_file_does_not_stand_for_the_defaults(file, tmp_path):
+    file.touch()
+    assert "is empty" in record(tmp_path / "a.plc", "--config", file, "true", status=1)
 
 
 @pytest.mark.parametrize(

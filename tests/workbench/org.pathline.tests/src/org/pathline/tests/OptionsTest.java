@@ -104,6 +104,6 @@ public class OptionsTest extends DialogTest {
             back = imported.settings();
         }
         // gatord gives its command to a shell.
-assertEquals(settings.with(Key.NAME, "stays").withCommand(List.of("sh", "-c", "./server --port 80")), back);
+        assertEquals(settings.with(Key.NAME, "stays").withCommand(List.of("sh", "-c", "./server --port 80")), back);
     }
 }

@@ -21,12 +21,14 @@ import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Fields;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Palette;
 
 /** The tree of captures and their reports, with what can be done to them. */
 final class CaptureList {
@@ -56,7 +58,8 @@ final class CaptureList {
         });
         viewer.getTree().addListener(SWT.Paint, paint -> {
             if (shown.isEmpty()) {
-                Drawing.message(paint.gc, Messages.get("data.empty"), new Palette().muted(), viewer.getTree().getClientArea());
+                Drawing.message(paint.gc, Messages.get("data.empty"), new Palette().muted(),
+                        viewer.getTree().getClientArea());
             }
         });
         Drops.accept(viewer.getTree(), paths -> paths.forEach(FileJobs::importFile));
@@ -95,7 +98,7 @@ final class CaptureList {
         shown.clear();
         shown.addAll(entries);
         viewer.refresh();
-viewer.getTree().redraw();
+        viewer.getTree().redraw();
         // A capture's only report opens from the capture's own row, and so stays folded.
         entries.stream().filter(entry -> entry.reports().size() > 1)
                 .filter(entry -> !known.contains(entry)

@@ -7,6 +7,7 @@ import org.eclipse.jface.action.Separator;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.ui.PlatformUI;
 import org.eclipse.ui.part.ViewPart;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
@@ -32,6 +33,7 @@ public final class DataView extends ViewPart {
     public void createPartControl(Composite parent) {
         Composite root = new Composite(parent, SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(root);
+        PlatformUI.getWorkbench().getHelpSystem().setHelp(parent, ID);
         launcher = new Launcher(root);
         list = new CaptureList(root);
         IMenuManager menu = getViewSite().getActionBars().getMenuManager();

@@ -68,7 +68,8 @@ final class Hint extends Surface {
         if (isWarning) {
             gc.drawImage(Icon.WARNING.image(), 0, (layout.getLineBounds(0).height - 16) / 2);
         }
-        gc.setForeground(isWarning ? palette.text() : Palette.blend(getParent().getBackground(), palette.text(), 0.72));
+        gc.setForeground(isWarning ? palette.text()
+                : Palette.blend(getParent().getBackground(), palette.text(), palette.isDark() ? 0.85 : 0.72));
         layout.draw(gc, indent(), 0);
     }
 }
