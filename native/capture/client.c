@@ -1,6 +1,7 @@
 /* The public functions that reach a target. Each starts a worker, which does the rest. */
 #include "base/api.h"
 #include "capture/request.h"
+#include "gator/names.h"
 #include "query/table.h"
 #include "target/daemon.h"
 #include "task/task.h"
@@ -79,6 +80,8 @@ static bool put_counter(struct pl_table *table, const struct pl_chunk *chunk)
     pl_table_put_lasting_text(table, entry.can_sample ? "yes" : "no");
     pl_table_put_integer(table, entry.slots ? (int64_t)entry.slots : PL_NO_VALUE);
     pl_table_put_text(table, entry.cpus);
+    PL_AUTO_ARENA struct pl_arena arena = {0};
+    pl_table_put_text(table, pl_agent_name_of(entry.name, &arena));
     return true;
 }
 
@@ -88,7 +91,7 @@ struct pl_error *pl_target_list_counters(const struct pl_capture_options *option
     static const struct pl_column columns[] = {
         {"name", PL_FORMAT_TEXT},    {"title", PL_FORMAT_TEXT}, {"group", PL_FORMAT_TEXT},
         {"unit", PL_FORMAT_TEXT},    {"class", PL_FORMAT_TEXT}, {"sampling", PL_FORMAT_TEXT},
-        {"slots", PL_FORMAT_NUMBER}, {"cpus", PL_FORMAT_TEXT},
+        {"slots", PL_FORMAT_NUMBER}, {"cpus", PL_FORMAT_TEXT},  {"alias", PL_FORMAT_TEXT},
     };
     PL_AUTO_TABLE struct pl_table *built = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &built));

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/configured.h"
 #include "cli/console.h"
 #include "cli/timings.h"
 #include "report/reader.h"
@@ -11,6 +12,7 @@ const struct pl_option pl_analysis_option_list[] = {
     {"image", 0, "FILE|DIR", "an ELF file, or a tree of them, to take symbols from; repeatable"},
     {"sysroot", 0, "DIR", "a copy of the target's root file system"},
     {"kallsyms", 0, "FILE", "a copy of the target's /proc/kallsyms"},
+    PL_CONFIG_OPTION,
     {"unwinder", 0, "NAME", "builtin (default), or libunwind as a second opinion"},
     {"no-sources", 0, NULL, "keep no source text in the report"},
     {"no-cache", 0, NULL, "neither read nor write the cache"},

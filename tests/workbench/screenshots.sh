@@ -14,13 +14,15 @@ export GDK_SCALE=2 XDG_CONFIG_HOME=$BUILD/screenshots
 mkdir -p "$XDG_CONFIG_HOME/gtk-3.0" docs/images
 printf '[Settings]\ngtk-font-name=Inter 10\ngtk-cursor-blink=false\n' >"$XDG_CONFIG_HOME/gtk-3.0/settings.ini"
 
-# take SCREEN TEST [WORKBENCH_ARGUMENT]...
+# take SCREEN CLASS#TEST [WORKBENCH_ARGUMENT]...
 take() {
     WORKBENCH_ARGUMENTS="-sources $ROOT/demo ${*:3}" xvfb-run --auto-servernum \
         --server-args "-screen 0 $1x24 -noreset" \
-        tests/workbench/session.sh "$BUILD/screenshots/junit.xml" "Screenshots#$2"
+        tests/workbench/session.sh "$BUILD/screenshots/junit.xml" "$2"
 }
 
-take 2880x2100 workbench
-take 2880x1700 heat
-take 2880x1700 callGraph -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
+take 2880x2100 Screenshots#workbench
+take 2880x1700 Screenshots#heat
+take 2880x1700 Screenshots#callGraph -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
+take 2880x1700 DialogScreenshots#options
+take 2880x1700 DialogScreenshots#counters -cssTheme org.eclipse.e4.ui.css.theme.e4_dark

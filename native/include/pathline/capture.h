@@ -83,7 +83,8 @@ PL_API struct pl_error *pl_capture_start(const struct pl_capture_options *option
 /* These two use only the options that say how to reach the target, and `counter_file`. */
 
 /* Columns: name, title, group, unit, class ("delta", "absolute" or "incident"), sampling ("yes" if
- * it takes @EVERY), slots (how many of its group count at once; no value for any number), cpus. */
+ * it takes @EVERY), slots (how many of its group count at once; no value for any number), cpus,
+ * alias (the agent's name for a counter of gatord's, which `events` takes too). */
 PL_API struct pl_error *pl_target_list_counters(const struct pl_capture_options *options,
                                                 struct pl_cancel *cancel, struct pl_table **table);
 /* Columns: topic, verdict ("ok", "limited" or "problem"), finding, remedy. */

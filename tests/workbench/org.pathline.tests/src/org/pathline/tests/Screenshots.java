@@ -26,7 +26,7 @@ public class Screenshots extends WorkbenchTest {
     }
 
     /** Without the window's title, which holds a path. */
-    private static void take(String name) {
+    static void take(String name) {
         Programs.run("xdotool", "mousemove", 0, 0);
         Ui.settle();
         Ui.pause(1500);

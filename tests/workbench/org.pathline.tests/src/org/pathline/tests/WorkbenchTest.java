@@ -19,6 +19,7 @@ import org.eclipse.core.runtime.Platform;
 import org.eclipse.jface.text.ITextSelection;
 import org.eclipse.jface.viewers.ISelectionProvider;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Shell;
@@ -216,14 +217,19 @@ public abstract class WorkbenchTest {
         Ui.clickTool("Start");
     }
 
-    /** An entry of Streamline Data, by its place below the captures. */
-    static void clickEntry(String capture, boolean isItsReport, int button, int times) {
+    /** A capture in Streamline Data, or a report that has none there. */
+    static void clickEntry(String name, int button, int times) {
         Tree tree = Ui.find(Tree.class);
         Callable<Optional<TreeItem>> search =
-                () -> Arrays.stream(tree.getItems()).filter(item -> item.getText().startsWith(capture + " "))
-                        .flatMap(item -> isItsReport ? Arrays.stream(item.getItems()) : Stream.of(item)).findFirst();
-        Ui.await(search, Optional::isPresent, capture + " in the list");
+                () -> Arrays.stream(tree.getItems()).filter(item -> item.getText().startsWith(name + "  ")).findFirst();
+        Ui.await(search, Optional::isPresent, name + " in the list");
         Ui.settle();
-        Ui.click(tree, () -> search.call().orElseThrow().getBounds().intersection(tree.getClientArea()), button, times);
+        Callable<Rectangle> shown = () -> search.call().orElseThrow().getBounds().intersection(tree.getClientArea());
+        Ui.awaitTrue(name + " to come into view", () -> {
+            TreeItem item = search.call().orElseThrow();
+            tree.setTopItem(item);
+            return shown.call().height == item.getBounds().height;
+        });
+        Ui.click(tree, shown, button, times);
     }
 }
