@@ -105,7 +105,7 @@ struct pathline_ring_ {
 
 /* Two texts follow it, with their terminators, and zeros up to a multiple of 8 bytes. */
 struct pathline_message_ {
-    uint32_t word; /* size, kind and flags; it is written last */
+    uint32_t word; /* the size, and once all else is written also the kind and flags */
     uint32_t tid;
     uint64_t time_ns;
     int64_t value;
@@ -371,6 +371,7 @@ PATHLINE_SLOW_ void pathline_write_(int kind, const char *name, const char *text
     uint32_t text_offset = (uint32_t)sizeof message + name_length + 1;
     uint32_t size = (text_offset + text_length + 8) / 8 * 8;
     uint32_t position;
+    uint32_t *word;
     PATHLINE_READ_CLOCK_(now);
     if (!epoch || (uint32_t)now.tv_sec > __atomic_load_n(&ring->until_s, __ATOMIC_RELAXED)) {
         __atomic_compare_exchange_n(&ring->epoch, &epoch, 0, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
@@ -381,6 +382,10 @@ PATHLINE_SLOW_ void pathline_write_(int kind, const char *name, const char *text
         thread->epoch = UINT32_MAX;
         return;
     }
+    /* If this thread dies in the middle, its size lets the agent reach what others wrote. */
+    word = (uint32_t *)(ring + 1) + position % PATHLINE_RING_BYTES_ / word_size;
+    __atomic_store_n(word, size, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (!thread->tid)
         thread->tid = (uint32_t)syscall(SYS_gettid);
     message.word = size | (uint32_t)kind << PATHLINE_KIND_SHIFT_;
@@ -394,8 +399,7 @@ PATHLINE_SLOW_ void pathline_write_(int kind, const char *name, const char *text
                    (uint32_t)sizeof message - word_size);
     pathline_copy_(ring, position + (uint32_t)sizeof message, name ? name : "", name_length);
     pathline_copy_(ring, position + text_offset, text ? text : "", text_length);
-    __atomic_store_n((uint32_t *)(ring + 1) + position % PATHLINE_RING_BYTES_ / word_size,
-                     message.word, __ATOMIC_RELEASE);
+    __atomic_store_n(word, message.word, __ATOMIC_RELEASE);
 }
 
 __attribute__((format(printf, 3, 4))) PATHLINE_SLOW_ void

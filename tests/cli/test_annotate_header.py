@@ -108,6 +108,20 @@ def test_selected_spans_hold_only_their_own_work(frames):
     assert work & functions("--span", "shaders") == {"compile_shaders"}
 
 
+def test_charts_and_thread_times_obey_selected_spans(frames):
+    report = frames[0]
+    spans = rows(report, "log", "--filter", "shaders")
+
+    def running(*words):
+        return sum(row["running"] for row in rows(report, "thread-times", *words))
+
+    expected = sum(running(*time_range(row)) for row in spans)
+    assert running("--span", "shaders") == pytest.approx(expected)
+    bins = rows(report, "timeline", "--series", "samples:timer", "--span", "shaders")
+    samples = sum(stacks(report, "--span", "shaders").values())
+    assert sum(row["value"] or 0 for row in bins) == pytest.approx(samples)
+
+
 @pytest.mark.parametrize(
     ("words", "status", "complaint"),
     [

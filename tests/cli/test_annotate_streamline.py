@@ -2,13 +2,14 @@
 
 import json
 import signal
+from collections import Counter
 from operator import itemgetter
 
 import pytest
 from support import annotated
 from support.annotated import QUIET, SPEAKER, tell, texts
 from support.capture import counters, finish, needs_root, warnings
-from support.tool import pathline, rows
+from support.tool import outside_data, pathline, rows
 
 GIF = b"GIF89a\1\0\1\0\x80\0\0\xff\0\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
 HOSTILE = '=cmd|"/c calc"!A1\x1b[2J\n<script>\u202e'
@@ -214,3 +215,27 @@ def test_a_socket_that_is_taken_is_explained(island, tmp_path):
     with island.program(*SPEAKER) as daemon:
         tell(daemon, "(held := socket.socket(socket.AF_UNIX)).bind('\\0streamline-annotate')")
         assert "stop gatord" in island.record(tmp_path / "run.plc", *QUIET, "--", "true").stderr
+
+
+def test_gators_own_capture_has_the_expected_annotations():
+    folder = outside_data("gator") / "9.7.2-annotate"
+    expected = json.loads((folder / "expected.json").read_text())
+    log = rows(folder / "capture.apc", "log")
+    kinds = {"text": "span", "marker": "marker", "visual": "image"}
+    kinds |= {"cam_job": "job", "cam_job_start": "job"}
+    begun = [each for each in expected["annotations"] if each["kind"] in kinds and each["text"]]
+    assert Counter(
+        (r["kind"], r["text"], r["tid"], round(r["time"] * 1e9))
+        for r in log
+        if r["kind"] != "activity"
+    ) == Counter((kinds[e["kind"]], e["text"], e["tid"], e["time"]) for e in begun)
+    ends = [e["time"] for e in expected["annotations"] if e["kind"] == "text" and not e["text"]]
+    spans = [row for row in log if row["kind"] == "span"]
+    assert sorted(round((r["time"] + r["duration"]) * 1e9) for r in spans) == sorted(ends)
+    assert {(r["group"], r["channel"]) for r in spans} == {
+        ("phases", "main channel"),
+        ("phases", "worker channel"),
+    }
+    assert [r["text"] for r in log if r["kind"] == "activity"] == ["store", "load"] * 5
+    found = counters(folder / "capture.apc")
+    assert (found["Custom: Items"]["sum"], found["Custom: Depth"]["mean"]) == (55, 550)

@@ -54,14 +54,15 @@ void pl_shared_rings_deinit(struct pl_shared_rings *rings)
     pl_buffer_deinit(&rings->messages);
 }
 
-/* Returns whether the program was recording already. */
+/* Returns false if the program had stopped recording, because its lease ran out. */
 static bool renew_lease(struct pathline_ring_ *shared)
 {
+    bool had_run_out = load(&shared->until_s) < seconds_now();
     STORE(&shared->until_s, seconds_now() + PATHLINE_LEASE_S_);
     if (load(&shared->epoch))
         return true;
     STORE(&shared->epoch, __atomic_add_fetch(&shared->last_epoch, 1, __ATOMIC_RELAXED));
-    return false;
+    return !had_run_out;
 }
 
 /* Null unless it is a ring, with a size that cannot shrink under the mapping. */
@@ -146,7 +147,8 @@ static void take_message(struct pl_shared_rings *rings, struct pl_shared_ring *r
 }
 
 /* Returns how many bytes there were, or PL_NONE if the program has overwritten the ring. */
-static uint32_t drain_ring(struct pl_shared_rings *rings, struct pl_shared_ring *ring)
+static uint32_t drain_ring(struct pl_shared_rings *rings, struct pl_shared_ring *ring,
+                           bool has_died)
 {
     struct pathline_ring_ *shared = ring->shared;
     const uint32_t *words = (const uint32_t *)(shared + 1);
@@ -158,15 +160,16 @@ static uint32_t drain_ring(struct pl_shared_rings *rings, struct pl_shared_ring 
     while (is_sound && taken < waiting) {
         uint32_t offset = (first + taken) % ring->bytes;
         uint32_t word = load(&words[offset / sizeof word]);
-        uint32_t size = word & SIZE_MASK;
-        if (!word)
-            break; /* its thread is still writing it */
-        is_sound =
-            size >= sizeof(struct pathline_message_) && size % WORD == 0 && size <= waiting - taken;
-        if (is_sound) {
+        uint32_t size = word ? word & SIZE_MASK : WORD;
+        bool is_written = word > SIZE_MASK;
+        if (!is_written && !has_died)
+            break;
+        is_sound = (!word || size >= sizeof(struct pathline_message_)) && size % WORD == 0 &&
+                   size <= waiting - taken;
+        if (is_sound && is_written)
             take_message(rings, ring, offset, word);
+        if (is_sound)
             STORE(&shared->tail, first + (taken += size));
-        }
     }
     if (rings->messages.size)
         pl_outlet_put(rings->records, ring->outlet, 0, pl_buffer_bytes(&rings->messages));
@@ -179,16 +182,17 @@ uint64_t pl_shared_rings_drain(struct pl_shared_rings *rings, bool is_end)
     size_t kept = 0;
     for (size_t i = 0; i < rings->list.count; i++) {
         struct pl_shared_ring ring = rings->list.items[i];
-        bool has_ended = is_end;
-        if (seconds_now() >= ring.next_look_s) {
-            has_ended |= !pl_process_is_alive(ring.outlet.pid);
+        bool has_died = false;
+        if (is_end || seconds_now() >= ring.next_look_s) {
+            has_died = !pl_process_is_alive(ring.outlet.pid);
             wait_ms = ring.next_look_s ? wait_ms : BUSY_MS;
             ring.next_look_s = seconds_now() + 1;
         }
+        bool has_ended = is_end || has_died;
         rings->broken += !renew_lease(ring.shared);
         /* While the host is behind, the program does the dropping, and knows what it lost. */
         bool may_wait = !has_ended && pl_records_must_drop(rings->records, false);
-        uint32_t taken = may_wait ? 0 : drain_ring(rings, &ring);
+        uint32_t taken = may_wait ? 0 : drain_ring(rings, &ring, has_died);
         rings->dropped += __atomic_exchange_n(&ring.shared->dropped, 0, __ATOMIC_RELAXED);
         rings->broken += taken == PL_NONE;
         if (has_ended || taken == PL_NONE) {

@@ -399,7 +399,8 @@ static void warn(const struct pl_annotation_server *server)
                      strerror(server->failure));
     else if (server->streamline_fds[0] < 0 && !server->has_company)
         pl_link_warn(link, "stop gatord on the target, or capture through it with --target",
-                     "Streamline's annotations are missing: another program serves their socket");
+                     "if the program uses Streamline's annotations, they are missing: another "
+                     "program serves their socket");
     if (server->has_lost_claims)
         pl_link_warn(link, "stop the other capture first",
                      "annotations are missing: another capture of the same program takes them");

@@ -102,14 +102,15 @@ struct pl_error *pl_annotations_track(struct pl_annotations *annotations, struct
         PL_TRY_ALLOC(name_by_numbers(&model->arena, subject, &added));
     if (!added.name)
         return NULL;
-    struct pl_track_state state = {subject, *name,
-                                   .previous_of_thread =
-                                       pl_map_get(&annotations->last_tracks_by_tid, subject.tid)};
+    /* Activities end with the process's first thread. */
+    uint32_t owner = subject.kind == PL_TRACK_ACTIVITIES ? subject.pid : subject.tid;
+    struct pl_track_state state = {
+        subject, *name, .previous_of_thread = pl_map_get(&annotations->last_tracks_by_tid, owner)};
     uint32_t index = (uint32_t)model->tracks.count;
-    PL_TRY_ALLOC(
-        pl_vector_push(&annotations->tracks, state) && pl_vector_push(&model->tracks, added) &&
-        pl_map_put(&annotations->tracks_by_key, key, index) &&
-        (!subject.tid || pl_map_put(&annotations->last_tracks_by_tid, subject.tid, index)));
+    PL_TRY_ALLOC(pl_vector_push(&annotations->tracks, state) &&
+                 pl_vector_push(&model->tracks, added) &&
+                 pl_map_put(&annotations->tracks_by_key, key, index) &&
+                 (!owner || pl_map_put(&annotations->last_tracks_by_tid, owner, index)));
     *track = index;
     return NULL;
 }

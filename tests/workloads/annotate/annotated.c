@@ -135,8 +135,14 @@ static void steady(void)
     }
 }
 
+/* It dies with two messages half written, as if by other threads. */
 static void crash(void)
 {
+    pathline_is_capturing();
+    struct pathline_ring_ *ring = pathline_process_1_.ring;
+    ((uint32_t *)(ring + 1))[0] = 40;
+    ((uint32_t *)(ring + 1))[2] = 77;
+    ring->head = 40 + 32;
     pathline_span_begin("work", "last words");
     raise(SIGKILL);
 }
