@@ -87,6 +87,7 @@
     <command id="org.pathline.ui.show.functions" name="%command.show.functions" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.code" name="%command.show.code" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.call_graph" name="%command.show.call_graph" categoryId="org.pathline.ui.commands"/>
+    <command id="org.pathline.ui.show.log" name="%command.show.log" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.stack" name="%command.show.stack" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.flame_graph" name="%command.show.flame_graph" categoryId="org.pathline.ui.commands"/>
     <command id="org.pathline.ui.show.memory" name="%command.show.memory" categoryId="org.pathline.ui.commands"/>
@@ -128,6 +129,8 @@
     <key sequence="M3+5" commandId="org.pathline.ui.show.stack"
          contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
     <key sequence="M3+9" commandId="org.pathline.ui.show.memory"
+         contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
+    <key sequence="M3+7" commandId="org.pathline.ui.show.log"
          contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
     <key sequence="M3+6" commandId="org.pathline.ui.show.flame_graph"
          contextId="org.pathline.ui.report.context" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>

@@ -17,6 +17,7 @@ import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.core.Catalog;
+import org.pathline.core.Query;
 import org.pathline.core.Row;
 import org.pathline.core.Selection;
 import org.pathline.core.Table;
@@ -28,6 +29,7 @@ import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Notice;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.annotations.SpanFields;
 import org.pathline.ui.internal.data.AnalyzeDialog;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
@@ -88,9 +90,10 @@ final class Overview {
         if (!session.isOpen()) {
             return;
         }
-        choices.load(queries -> List.of(queries.run(View.THREADS), queries.run(View.CORES), queries.run(View.INFO)),
+        choices.load(queries -> List.of(queries.run(View.THREADS), queries.run(View.CORES), queries.run(View.INFO),
+                queries.run(new Query(View.SPANS))),
                 tables -> new SelectionDialog(scope.getShell(), session, tables.get(0), tables.get(1),
-                        tables.get(2).get(0).real("duration")).open());
+                        tables.get(3), tables.get(2).get(0).real("duration")).open());
     }
 
     void analyzeAgain() {
@@ -165,6 +168,9 @@ final class Overview {
             String from = Formats.seconds(selection.fromNs() / 1e9);
             parts.add(selection.toNs() == 0 ? Messages.get("scope.from", from)
                     : Messages.get("scope.range", from, Formats.seconds(selection.toNs() / 1e9)));
+        }
+        if (selection.spans() != null) {
+            parts.add(SpanFields.describe(selection.spans()));
         }
         return parts.isEmpty() ? Messages.get("scope.all") : String.join(", ", parts);
     }

@@ -18,9 +18,11 @@ import org.eclipse.swt.widgets.Text;
 import org.pathline.core.Row;
 import org.pathline.core.Selection;
 import org.pathline.core.Table;
+import org.pathline.ui.internal.Fields;
 import org.pathline.ui.internal.FormDialog;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.annotations.SpanFields;
 import org.pathline.ui.internal.report.Session;
 
 /** Chooses the threads, cores and stretch of time that every pane shows. */
@@ -30,17 +32,20 @@ final class SelectionDialog extends FormDialog {
     private final Session session;
     private final Table threadRows;
     private final Table coreRows;
+    private final Table spanRows;
     private final double duration;
     private CheckboxTableViewer threads;
     private CheckboxTableViewer cores;
     private Text from;
     private Text to;
+    private SpanFields spans;
 
-    SelectionDialog(Shell parent, Session session, Table threads, Table cores, double duration) {
+    SelectionDialog(Shell parent, Session session, Table threads, Table cores, Table spans, double duration) {
         super(parent, Messages.get("selection.title"), Messages.get("selection.message"));
         this.session = session;
         this.threadRows = threads;
         this.coreRows = cores;
+        this.spanRows = spans;
         this.duration = duration;
     }
 
@@ -59,6 +64,9 @@ final class SelectionDialog extends FormDialog {
                 Messages.get("selection.from.hint"));
         to = field(form, Messages.get("selection.to"), formatTime(Duration.ofNanos(selection.toNs())),
                 Messages.get("selection.to.hint", Formats.seconds(duration)));
+        if (!spanRows.isEmpty()) {
+            spans = new SpanFields(new Fields(form, this::check), spanRows, selection.spans());
+        }
     }
 
     private CheckboxTableViewer list(Composite form, String label, Table rows, int height, Function<Row, String> name,
@@ -82,6 +90,9 @@ final class SelectionDialog extends FormDialog {
 
     @Override
     protected String problem() {
+        if (spans != null && spans.problem() != null) {
+            return spans.problem();
+        }
         Optional<Duration> start = parseTime(from.getText());
         Optional<Duration> end = parseTime(to.getText());
         if (start.isEmpty() || end.isEmpty()) {
@@ -100,6 +111,7 @@ final class SelectionDialog extends FormDialog {
         }
         if (id == IDialogConstants.OK_ID) {
             session.select(session.selection().withThreads(ticked(threads, "tid")).withCores(ticked(cores, "cpu"))
+                    .withSpans(spans == null ? null : spans.spans())
                     .withRange(parseTime(from.getText()).orElseThrow().toNanos(),
                             parseTime(to.getText()).orElseThrow().toNanos()));
         }

@@ -101,6 +101,14 @@ public final class Cell {
         }
     }
 
+    /** A patch of colour, in the room of an icon. */
+    public void swatch(Color color) {
+        if (room.width >= ICON_SIZE) {
+            Drawing.fillRounded(gc, color, new Rectangle(take(ICON_SIZE + GAP).x + 1,
+                    room.y + (room.height - BAR_HEIGHT) / 2, ICON_SIZE - 2, BAR_HEIGHT), 2);
+        }
+    }
+
     public void icon(Icon icon) {
         if (room.width >= ICON_SIZE) {
             gc.drawImage(icon.image(), take(ICON_SIZE + GAP).x, room.y + (room.height - ICON_SIZE) / 2);
