@@ -7,9 +7,12 @@
 #include "source/spe/trace.h"
 
 enum {
-    TAKEN_AT_ONCE = 256,
+    TAKEN_AT_ONCE = 8192,
     SEGMENT_ROWS = 4096,
     REMEMBERED_THREADS = 64,
+    REMEMBERED_ADDRESSES = 1 << 16,
+    INSTRUCTION_SIZE = 4,
+    PREFETCH_DISTANCE = 8,
 };
 
 struct running {
@@ -18,9 +21,11 @@ struct running {
     uint32_t tid;
 };
 
-struct known_frame {
-    uint32_t stack;   /* plus one */
-    uint32_t process; /* the last that ran it, plus one */
+/* Holds until anything is mapped. */
+struct remembered_address {
+    uint64_t runtime_addr;
+    uint32_t owner; /* its process's id, plus the `first_owner` of that time */
+    uint32_t stack;
 };
 
 /* Holds until the next event that is no operation. */
@@ -28,13 +33,29 @@ struct remembered_thread {
     uint64_t key;
     uint64_t epoch;
     struct pl_thread *thread;
+    uint32_t owner; /* 0 if its code may change without a mapping */
+};
+
+struct taken {
+    struct pl_spe_trace *trace;
+    uint64_t until_ns;
+    uint64_t done_bytes;
+    uint64_t total_bytes;
+    size_t count;
+    struct pl_traced_operation items[TAKEN_AT_ONCE];
 };
 
 struct pl_operations {
     struct pl_operation_site site;
     struct pl_spe_trace *trace;
+    struct taken taken[2]; /* one is stored while the other is decoded */
+    struct taken *current;
+    size_t next;
+    struct pl_job_group decoding;
+    bool is_decoding;
     struct pl_variable_finder variables;
-    PL_VECTOR(struct known_frame) frames;
+    struct remembered_address addresses[REMEMBERED_ADDRESSES];
+    uint32_t first_owner;
     struct running running[PL_MAX_CPUS + 1]; /* the last is for an unknown core */
     struct remembered_thread remembered[REMEMBERED_THREADS];
     uint64_t epoch;
@@ -52,7 +73,9 @@ struct pl_error *pl_operations_create(struct pl_operation_site site,
     PL_TRY_ALLOC(created);
     created->site = site;
     created->trace = site.analysis->source->spe;
-    created->epoch = 1;
+    created->epoch = created->first_owner = 1;
+    created->current = created->taken;
+    created->taken[0].trace = created->taken[1].trace = created->trace;
     for (size_t row = 0; row < SEGMENT_ROWS; row++)
         created->columns[PL_STREAM_VALUE][row] = pl_spe_trace_interval(created->trace);
     *operations = created;
@@ -63,8 +86,8 @@ void pl_operations_destroy(struct pl_operations *operations)
 {
     if (!operations)
         return;
+    pl_error_destroy(pl_pool_wait(operations->site.analysis->pool, &operations->decoding));
     pl_variable_finder_deinit(&operations->variables);
-    pl_vector_deinit(&operations->frames);
     free(operations);
 }
 
@@ -78,12 +101,15 @@ static struct pl_error *write_rows(struct pl_operations *operations)
     size_t rows = operations->rows;
     operations->rows = 0;
     analysis->sample_count += rows;
+    if (analysis->self_samples.count < analysis->frames.list.count)
+        PL_TRY_ALLOC(pl_vector_resize(&analysis->self_samples, analysis->frames.list.count));
+    for (size_t row = 0; row < rows; row++)
+        analysis->self_samples
+            .items[analysis->model.stacks.items[columns[PL_STREAM_STACK][row]].frame]++;
     analysis->model.sources.items[source].samples += rows;
     analysis->model.sources.items[source].kind = PL_DATA_SOURCE_OPERATIONS;
-    uint64_t done;
-    uint64_t total;
-    pl_spe_trace_progress(operations->trace, &done, &total);
-    pl_analysis_progress(analysis, "Decoding SPE", "", done, total);
+    pl_analysis_progress(analysis, "Decoding SPE", "", operations->current->done_bytes,
+                         operations->current->total_bytes);
     return pl_writer_add_segment(analysis->writer, PL_STREAM_SAMPLES, source, columns, rows);
 }
 
@@ -103,30 +129,25 @@ static struct pl_event identify(struct pl_operations *operations,
                              .tid = operation->tid};
 }
 
-static inline struct pl_error *find_thread(struct pl_operations *operations,
-                                           const struct pl_traced_operation *operation,
-                                           struct pl_thread **thread)
+static struct pl_error *remember_thread(struct pl_operations *operations,
+                                        const struct pl_traced_operation *operation,
+                                        struct remembered_thread *slot)
 {
-    uint64_t key = pl_pair(operation->cpu, operation->tid);
-    struct remembered_thread *slot =
-        &operations->remembered[(operation->cpu == PL_NONE ? operation->tid : operation->cpu) %
-                                REMEMBERED_THREADS];
-    if (PL_UNLIKELY(slot->key != key || slot->epoch != operations->epoch)) {
-        struct pl_event identity = identify(operations, operation);
-        PL_TRY(pl_tracker_thread(operations->site.tracker, &identity, &slot->thread));
-        slot->key = key;
-        slot->epoch = operations->epoch;
-        struct pl_report_info *info = &operations->site.analysis->model.info;
-        if (operation->cpu < PL_MAX_CPUS)
-            info->cpu_count = PL_MAX(info->cpu_count, operation->cpu + 1);
-    }
-    *thread = slot->thread;
+    struct pl_event identity = identify(operations, operation);
+    PL_TRY(pl_tracker_thread(operations->site.tracker, &identity, &slot->thread));
+    const struct pl_process *process = slot->thread->process;
+    slot->key = pl_pair(operation->cpu, operation->tid);
+    slot->epoch = operations->epoch;
+    slot->owner = process->space.jit ? 0 : operations->first_owner + process->id;
+    struct pl_report_info *info = &operations->site.analysis->model.info;
+    if (operation->cpu < PL_MAX_CPUS)
+        info->cpu_count = PL_MAX(info->cpu_count, operation->cpu + 1);
     return NULL;
 }
 
-static inline struct pl_error *find_frame(struct pl_operations *operations,
-                                          const struct pl_traced_operation *operation,
-                                          struct pl_address_space *space, uint32_t *frame)
+static struct pl_error *find_frame(struct pl_operations *operations,
+                                   const struct pl_traced_operation *operation,
+                                   struct pl_address_space *space, uint32_t *frame)
 {
     struct pl_analysis *analysis = operations->site.analysis;
     if (operation->mode == PL_MODE_KERNEL) {
@@ -148,38 +169,41 @@ static inline struct pl_error *find_frame(struct pl_operations *operations,
     return pl_frames_add(&analysis->frames, point, frame);
 }
 
-/* For a frame that is new, or new to `process`. */
-static struct pl_error *learn_frame(struct pl_operations *operations, uint32_t frame,
-                                    uint32_t process, uint64_t runtime_addr)
+static struct pl_error *remember_address(struct pl_operations *operations,
+                                         const struct pl_traced_operation *operation,
+                                         const struct remembered_thread *running,
+                                         struct remembered_address *slot)
 {
-    struct pl_analysis *analysis = operations->site.analysis;
-    size_t frame_count = analysis->frames.list.count;
-    if (operations->frames.count < frame_count)
-        PL_TRY_ALLOC(pl_vector_resize(&operations->frames, frame_count));
-    if (analysis->self_samples.count < frame_count)
-        PL_TRY_ALLOC(pl_vector_resize(&analysis->self_samples, frame_count));
-    struct known_frame *known = &operations->frames.items[frame];
-    if (!known->stack) {
-        PL_TRY(pl_stacks_intern(operations->site.stacks, &frame, 1, &known->stack));
-        known->stack++;
-    }
-    known->process = process + 1;
-    const struct pl_code_point *point = &analysis->frames.list.items[frame].point;
-    return pl_variable_finder_place(&operations->variables, process, point->image,
-                                    runtime_addr - point->address);
+    struct pl_process *process = running->thread->process;
+    uint32_t frame;
+    PL_TRY(find_frame(operations, operation, &process->space, &frame));
+    *slot = (struct remembered_address){operation->runtime_addr, running->owner, PL_NONE};
+    PL_TRY(pl_stacks_intern(operations->site.stacks, &frame, 1, &slot->stack));
+    const struct pl_code_point *point = &operations->site.analysis->frames.list.items[frame].point;
+    return pl_variable_finder_place(&operations->variables, process->id, point->image,
+                                    operation->runtime_addr - point->address);
+}
+
+static inline struct remembered_address *slot_of(struct pl_operations *operations,
+                                                 uint64_t runtime_addr)
+{
+    return &operations->addresses[runtime_addr / INSTRUCTION_SIZE % REMEMBERED_ADDRESSES];
 }
 
 static inline struct pl_error *store(struct pl_operations *operations,
                                      const struct pl_traced_operation *operation)
 {
-    struct pl_thread *thread;
-    uint32_t frame;
-    PL_TRY(find_thread(operations, operation, &thread));
-    PL_TRY(find_frame(operations, operation, &thread->process->space, &frame));
-    uint32_t process = thread->process->id;
-    if (frame >= operations->frames.count || operations->frames.items[frame].process != process + 1)
-        PL_TRY(learn_frame(operations, frame, process, operation->runtime_addr));
-    operations->site.analysis->self_samples.items[frame]++;
+    struct remembered_thread *running =
+        &operations->remembered[(operation->cpu == PL_NONE ? operation->tid : operation->cpu) %
+                                REMEMBERED_THREADS];
+    if (PL_UNLIKELY(running->key != pl_pair(operation->cpu, operation->tid) ||
+                    running->epoch != operations->epoch))
+        PL_TRY(remember_thread(operations, operation, running));
+    struct remembered_address *address = slot_of(operations, operation->runtime_addr);
+    if (PL_UNLIKELY(address->runtime_addr != operation->runtime_addr ||
+                    address->owner != running->owner || !running->owner))
+        PL_TRY(remember_address(operations, operation, running, address));
+    const struct pl_thread *thread = running->thread;
     operations->without_thread += thread->tid == PL_NONE;
     pl_variable_finder_touch(&operations->variables, operation->data_addr);
 
@@ -191,7 +215,7 @@ static inline struct pl_error *store(struct pl_operations *operations,
     operations->columns[PL_STREAM_THREAD][row] = thread->id;
     operations->columns[PL_STREAM_CPU][row] =
         operation->cpu < PL_MAX_CPUS ? operation->cpu : PL_NONE;
-    operations->columns[PL_STREAM_STACK][row] = operations->frames.items[frame].stack - 1;
+    operations->columns[PL_STREAM_STACK][row] = address->stack;
     operations->columns[PL_STREAM_TRAITS][row] = operation->traits;
     operations->columns[PL_STREAM_EVENTS][row] = operation->events;
     operations->columns[PL_STREAM_DATA_ADDRESS][row] = operation->data_addr;
@@ -200,29 +224,81 @@ static inline struct pl_error *store(struct pl_operations *operations,
     return operations->rows == SEGMENT_ROWS ? write_rows(operations) : NULL;
 }
 
+static struct pl_error *take(void *context, size_t index)
+{
+    struct taken *taken = context;
+    (void)index;
+    taken->count = pl_spe_trace_take(taken->trace, taken->until_ns, taken->items, TAKEN_AT_ONCE);
+    pl_spe_trace_progress(taken->trace, &taken->done_bytes, &taken->total_bytes);
+    return NULL;
+}
+
+/* Only a complete trace can be read past `until_ns`: another may yet get earlier pieces. */
+static struct pl_error *take_more(struct pl_operations *operations, uint64_t until_ns)
+{
+    struct pl_pool *pool = operations->site.analysis->pool;
+    struct taken *spare = operations->current;
+    operations->next = 0;
+    if (operations->is_decoding) {
+        PL_TRY(pl_pool_wait(pool, &operations->decoding));
+        operations->current = &operations->taken[spare == operations->taken];
+    } else {
+        spare->until_ns = until_ns;
+        PL_TRY(take(spare, 0));
+        spare = &operations->taken[spare == operations->taken];
+    }
+    operations->is_decoding =
+        operations->current->count && pl_spe_trace_is_complete(operations->trace);
+    spare->until_ns = UINT64_MAX;
+    if (operations->is_decoding)
+        pl_pool_add(pool, &operations->decoding, take, spare, 1);
+    return NULL;
+}
+
 static struct pl_error *store_until(struct pl_operations *operations, uint64_t until_ns)
 {
     const struct pl_operation_site *site = &operations->site;
-    struct pl_traced_operation taken[TAKEN_AT_ONCE];
-    for (size_t count;
-         (count = pl_spe_trace_take(operations->trace, until_ns, taken, TAKEN_AT_ONCE));) {
+    for (;;) {
+        if (operations->next == operations->current->count)
+            PL_TRY(take_more(operations, until_ns));
+        const struct pl_traced_operation *items = operations->current->items;
+        size_t count = operations->current->count;
+        size_t next = operations->next;
+        if (next == count || items[next].time_ns >= until_ns)
+            return NULL;
         if (!*site->has_time) {
             uint64_t stated_ns = site->analysis->source->recording.start_ns;
-            *site->now_ns = stated_ns ? stated_ns : taken[0].time_ns;
+            *site->now_ns = stated_ns ? stated_ns : items[next].time_ns;
             site->analysis->model.info.start_ns = *site->now_ns;
             *site->has_time = true;
         }
-        for (size_t i = 0; i < count; i++)
-            PL_TRY(store(operations, &taken[i]));
+        for (; next < count && items[next].time_ns < until_ns; next++) {
+            if (next + PREFETCH_DISTANCE < count)
+                PL_PREFETCH(slot_of(operations, items[next + PREFETCH_DISTANCE].runtime_addr));
+            PL_TRY(store(operations, &items[next]));
+        }
+        operations->next = next;
     }
-    return NULL;
+}
+
+static void forget_addresses(struct pl_operations *operations)
+{
+    size_t used = operations->site.analysis->model.processes.count;
+    if (operations->first_owner + used < INT32_MAX) {
+        operations->first_owner += (uint32_t)used;
+        return;
+    }
+    memset(operations->addresses, 0, sizeof operations->addresses);
+    operations->first_owner = 1;
 }
 
 struct pl_error *pl_operations_precede(struct pl_operations *operations,
                                        const struct pl_event *event)
 {
-    PL_TRY(store_until(operations, PL_MIN(event->time_ns, UINT64_MAX - 1)));
+    PL_TRY(store_until(operations, event->time_ns));
     operations->epoch++;
+    if (event->kind == PL_EVENT_MAPPING || event->kind == PL_EVENT_KERNEL_SYMBOL)
+        forget_addresses(operations);
     /* A sample or an exec shows who runs on a core before its first switch does. */
     bool shows_thread = (event->kind == PL_EVENT_SWITCH && event->switch_kind == PL_SWITCH_IN) ||
                         (event->kind == PL_EVENT_THREAD_NAME && event->thread_name.is_exec) ||

@@ -45,7 +45,9 @@ def make_template(program: Path) -> bytes:
     pcs = [int(at, 16) + step for at, size in found for step in range(0, int(size, 16), 4)]
     chance.shuffle(pcs)
     template = bytearray()
-    for pc in chance.choices(pcs, [1 / (rank + 10) for rank in range(len(pcs))], k=TEMPLATE_RECORDS):
+    for pc in chance.choices(
+        pcs, [1 / (rank + 10) for rank in range(len(pcs))], k=TEMPLATE_RECORDS
+    ):
         misses = chance.random() < 0.1
         latency = chance.randrange(100, 600) if misses else chance.randrange(4, 40)
         record = struct.pack("<BQBHBH", 0xB0, 1 << 63 | pc, 0x99, 3, 0x98, latency)
@@ -68,7 +70,9 @@ def framed(kind: int, body: bytes, misc: int = 0) -> bytes:
 def describe(program: Path) -> bytes:
     """The clock, the metadata, the threads and the mapping."""
     trailer = struct.pack("<IIQQQ", PID, PID, 1, 0, 1)
-    records = framed(79, struct.pack("<QQQ", 0, 1, 0)) + framed(70, struct.pack("<QQQ", 4, PMU_TYPE, 1))
+    records = framed(79, struct.pack("<QQQ", 0, 1, 0)) + framed(
+        70, struct.pack("<QQQ", 4, PMU_TYPE, 1)
+    )
     for tid in range(PID, PID + CORES):
         records += framed(3, struct.pack("<II8s", PID, tid, b"program") + trailer)
     path = bytes(program) + bytes(8 - len(bytes(program)) % 8)
@@ -138,7 +142,9 @@ def main() -> None:
     check(ours, theirs)
     costs = [(measure(ours), measure(theirs)) for _ in range(RUNS)]
     own, peer = (median([pair[side] for pair in costs]) for side in (0, 1))
-    print(f"{RECORDS:,} synthetic SPE records on {CORES} cores, {recording.stat().st_size >> 20} MiB")
+    print(
+        f"{RECORDS:,} synthetic SPE records on {CORES} cores, {recording.stat().st_size >> 20} MiB"
+    )
     for name, cost in ("pathline report, by line", own), ("perf report, by symbol", peer):
         print(f"{name:25}{cost.wall:7.2f} s{cost.cpu:7.2f} s of CPU{cost.megabytes:6.0f} MB")
     print(f"Pathline is {peer.wall / own.wall:.1f} times as fast")

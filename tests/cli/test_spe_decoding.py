@@ -158,7 +158,9 @@ def test_unknown_packets_are_skipped_by_their_size(tmp_path):
 
 def test_truncation_and_collisions_are_counted_and_spoil_no_record(tmp_path):
     def some(first):
-        return encode(Operation(PROGRAM, START + 40 * n, latency=n, tid=100) for n in range(first, first + 5))
+        return encode(
+            Operation(PROGRAM, START + 40 * n, latency=n, tid=100) for n in range(first, first + 5)
+        )
 
     file = machine()
     file.piece(0, some(0)[:-3], spe.TRUNCATED | spe.PARTIAL)

@@ -62,13 +62,16 @@ def record(device, folder, *words, files=DEVICE, refusal=0, status=0):
             "spe/ops=load+store,events=l1d-miss+retired,min-latency=50@4096",
             {"period": 4096, "config": ALWAYS | 3 << 41, "config1": 0xA, "config2": 50 << 4},
         ),
-        ("SPE/ops=branch,without=0x80/@100", {"period": 1024, "config": ALWAYS | 1 << 40, "config3": 0x80}),
+        (
+            "SPE/ops=branch,without=0x80/@100",
+            {"period": 1024, "config": ALWAYS | 1 << 40, "config3": 0x80},
+        ),
     ],
 )
 def test_the_attribute_follows_sysfs(device, tmp_path, event, expected):
     words = ["--no-kernel", "-e", event, "--", "true"]
     lines, said = record(device, tmp_path, *words, files=DEVICE | INVERSE)
-    (attr,) = [line for line in lines if line.get("pid")]
+    (attr,) = (line for line in lines if line.get("pid"))
     expected |= {"cpu": CORE, "freq": 0, "inherit": 1, "exclude_kernel": 1, "exclude_idle": 0}
     assert {name: attr[name] for name in expected} == expected
     assert ("every 1024 operations" in said) == event.endswith("@100")
@@ -127,9 +130,11 @@ def test_mistakes_and_refusals_are_explained(device, tmp_path, event, refusal, w
 def test_it_is_listed_once_and_the_doctor_finds_it(device, tmp_path):
     environment = with_tree(tmp_path, DEVICE)
     listed = json.loads(pathline("counters", "--format", "json", env=environment).stdout)["rows"]
-    (row,) = [row for row in listed if "spe" in row["name"].split("_")]
+    (row,) = (row for row in listed if "spe" in row["name"].split("_"))
     assert (row["title"], row["cpus"]) == ("Arm Statistical Profiling Extension", str(CORE))
-    assert "record it with -e spe" in run(device, TYPE, 0, PATHLINE, "doctor", env=environment).stdout
+    assert (
+        "record it with -e spe" in run(device, TYPE, 0, PATHLINE, "doctor", env=environment).stdout
+    )
 
 
 DESCRIBED = {"sys/bus/platform/devices/arm,spe-v1/modalias": "platform:arm,spe-v1"}
@@ -144,7 +149,9 @@ BARE = dict.fromkeys(
 )
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="an Arm machine's own files show through")
+@pytest.mark.skipif(
+    platform.machine() != "x86_64", reason="an Arm machine's own files show through"
+)
 @pytest.mark.parametrize(
     ("files", "words"),
     [

@@ -79,7 +79,7 @@ def assert_figures(row, operations):
 
 
 def only(found, **cells):
-    (row,) = [row for row in found if cells.items() <= row.items()]
+    (row,) = (row for row in found if cells.items() <= row.items())
     return row
 
 
@@ -195,7 +195,9 @@ def test_the_memory_table_names_variables_and_tells_false_sharing(lists, report,
     for tid, mark, name in (7, "producer's", "statistics"), (8, "consumer's", "statistics+0x8"):
         row = only(found, tid=tid)
         assert (row["line"], row["variable"]) == (lists.line(f"{mark} store"), name)
-        assert row["stores"] == sum(each.pc == lists.pc(f"{mark} store", "str") for each in operations)
+        assert row["stores"] == sum(
+            each.pc == lists.pc(f"{mark} store", "str") for each in operations
+        )
     assert not rows(report, "memory", "--tid", 7)[0]["sharing"]
 
 

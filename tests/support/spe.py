@@ -80,7 +80,8 @@ class SpeFile(PerfFile):
 
     def __init__(self, midrs=None, first_midr=NEOVERSE_N1, has_clock=True, has_timer=False):
         super().__init__("aarch64", events=((1, 0),) * has_timer + ((PMU_TYPE, 1),))
-        self.fields = IDENTIFIER | IP | TID | TIME | CPU | ADDRESS | WEIGHT
+        if not has_timer:
+            self.fields = IDENTIFIER | IP | TID | TIME | CPU | ADDRESS | WEIGHT  # for perf script
         self.offsets = {}
         if first_midr:
             self.features[9] = feature_text(f"0x{first_midr:016x}")
@@ -94,7 +95,9 @@ class SpeFile(PerfFile):
         self.records.append(framed(70, words([4, *metadata])))
 
     def on_core(self, kind, body, cpu, time, pid=1, tid=1, misc=0):
-        self.records.append(framed(kind, body + struct.pack("<IIQQQ", pid, tid, time, cpu, 1), misc))
+        self.records.append(
+            framed(kind, body + struct.pack("<IIQQQ", pid, tid, time, cpu, 1), misc)
+        )
 
     def thread(self, pid, tid, name):
         self.add(3, words([pid, tid], "I") + name.encode().ljust(16, b"\0"), 0, pid, tid)
@@ -110,7 +113,9 @@ class SpeFile(PerfFile):
         self.on_core(11, words([offset, len(data), flags]), cpu % 2**32, self._time(time))
         padded = data + bytes(-len(data) % 8)
         place = [tid if cpu < 0 else cpu, tid, cpu % 2**32, 0]
-        self.records.append(framed(71, words([len(padded), offset, 0]) + words(place, "I")) + padded)
+        self.records.append(
+            framed(71, words([len(padded), offset, 0]) + words(place, "I")) + padded
+        )
 
 
 def dumped(report):

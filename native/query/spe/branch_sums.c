@@ -22,7 +22,7 @@ static struct pl_error *find_deepest_node(const struct pl_request *request, stru
     for (struct pl_place place = pl_place_first(model, leaf->frame, request->shows_inlines);
          place.function != PL_NONE; place = pl_place_next(model, place))
         PL_TRY_ALLOC(pl_vector_push(&descent->subjects, place.function));
-    if (!pl_request_has(request, PL_QUERY_MERGE_THREADS))
+    if (leaf->thread != PL_NONE)
         PL_TRY_ALLOC(
             pl_vector_push(&descent->subjects, leaf->thread) &&
             pl_vector_push(&descent->subjects, model->threads.items[leaf->thread].process));
@@ -43,7 +43,8 @@ struct pl_error *pl_branch_sums_init(struct pl_branch_sums *sums,
     if (!pl_request_has_operations(request))
         return NULL;
     const struct pl_operation_leaves *leaves;
-    PL_TRY(pl_operation_leaves_get(request, &leaves));
+    bool has_threads = !branches->is_bottom_up && !pl_request_has(request, PL_QUERY_MERGE_THREADS);
+    PL_TRY(pl_operation_leaves_get(request, has_threads, &leaves));
     *sums = (struct pl_branch_sums){.branches = branches, .count = leaves->count};
     PL_TRY_ARRAY(&request->arena, sums->leaves, leaves->count);
     PL_CLEANUP(descent_deinit) struct descent descent = {0};

@@ -1,4 +1,4 @@
-/* Every measure of the selected operations, summed for each thread and instruction, and the
+/* Every measure of the selected operations, summed for each instruction, and the
  * columns that show such sums. */
 #ifndef PL_QUERY_SPE_SUMS_H
 #define PL_QUERY_SPE_SUMS_H
@@ -19,7 +19,7 @@ struct pl_operation_sum {
 };
 
 struct pl_operation_leaf {
-    uint32_t thread;
+    uint32_t thread; /* PL_NONE unless threads are told apart */
     uint32_t frame;
     struct pl_operation_sum sum;
 };
@@ -35,7 +35,7 @@ static inline bool pl_request_has_operations(const struct pl_request *request)
 }
 
 /* Of the selected data source, whatever its measure. They last as long as the request. */
-struct pl_error *pl_operation_leaves_get(struct pl_request *request,
+struct pl_error *pl_operation_leaves_get(struct pl_request *request, bool tells_threads_apart,
                                          const struct pl_operation_leaves **leaves);
 
 void pl_operation_sum_add(struct pl_operation_sum *sum, const struct pl_operation_sum *part);

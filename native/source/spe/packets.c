@@ -31,6 +31,7 @@ enum {
     EXCEPTION_LEVEL_SHIFT = 61,
     MONITOR_LEVEL = 3,
     ALIGNMENT_MASK = 15,
+    PREFETCH_DISTANCE = 8192, /* to what is decoded at the stream's next turn */
 };
 
 static uint16_t memory_traits(uint64_t subclass)
@@ -48,64 +49,91 @@ static uint8_t mode_of(uint64_t address)
     return level == MONITOR_LEVEL ? PL_MODE_OTHER : level ? PL_MODE_KERNEL : PL_MODE_USER;
 }
 
-/* Returns whether the packet ends its record. */
-static inline bool apply(struct pl_spe_decoder *decoder, unsigned header, uint64_t payload)
+static inline size_t payload_size(unsigned header)
+{
+    return header < HEADER_FIRST_WITH_PAYLOAD ? 0 : (size_t)1 << (header >> 4 & 3);
+}
+
+static inline bool is_prefix(unsigned header)
+{
+    return header >= HEADER_FIRST_PREFIX && header < HEADER_FIRST_WITH_PAYLOAD;
+}
+
+static inline uint64_t word_at(const uint8_t *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline size_t set_events(struct pl_traced_operation *operation, uint32_t events, size_t size)
+{
+    operation->events = events;
+    operation->traits |= events & pl_bit(PL_MET_RETIRED) ? 0 : PL_TRAIT_SPECULATIVE;
+    return size;
+}
+
+static inline size_t set_data_source(struct pl_spe_record *record, uint64_t code, size_t size)
+{
+    record->data_source = (uint8_t)(PL_MIN(code, PL_SPE_ORIGIN_CODES) + 1);
+    return size;
+}
+
+/* For a packet that does not end its record. `word` starts with its payload, whose size is
+ * returned. Stating each size, rather than working it out, lets the core run ahead to the next
+ * packet before it has loaded this one's header. */
+__attribute__((always_inline)) static inline size_t apply(struct pl_spe_decoder *decoder,
+                                                          struct pl_traced_operation *operation,
+                                                          unsigned header, uint64_t word)
 {
     struct pl_spe_record *record = &decoder->record;
-    struct pl_traced_operation *operation = &record->operation;
+    record->has_packets = true;
     switch (header) {
-    case HEADER_TIMESTAMP:
-        operation->time_ns = payload;
-        return true;
-    case HEADER_END:
-        return true;
     case HEADER_ADDRESS:
-        operation->runtime_addr = pl_sign_extend(payload, ADDRESS_BITS);
-        operation->mode = mode_of(payload);
+        operation->runtime_addr = pl_sign_extend(word, ADDRESS_BITS);
+        operation->mode = mode_of(word);
         record->has_address = true;
-        break;
+        return sizeof(uint64_t);
     case HEADER_ADDRESS + DATA_ADDRESS_INDEX:
-        operation->data_addr = pl_sign_extend(payload, ADDRESS_BITS);
-        break;
+        operation->data_addr = pl_sign_extend(word, ADDRESS_BITS);
+        return sizeof(uint64_t);
     case HEADER_COUNTER + PL_LATENCY_TOTAL:
     case HEADER_COUNTER + PL_LATENCY_ISSUE:
     case HEADER_COUNTER + PL_LATENCY_TRANSLATION:
-        operation->latencies[header & INDEX_MASK] = (uint32_t)payload + 1;
-        break;
+        operation->latencies[header & INDEX_MASK] = (uint16_t)word + 1U;
+        return sizeof(uint16_t);
     case HEADER_EVENTS:
+        return set_events(operation, (uint8_t)word, sizeof(uint8_t));
     case HEADER_EVENTS + SIZE_STEP:
+        return set_events(operation, (uint16_t)word, sizeof(uint16_t));
     case HEADER_EVENTS + 2 * SIZE_STEP:
     case HEADER_EVENTS + 3 * SIZE_STEP:
-        operation->events = (uint32_t)payload;
-        operation->traits |= payload & pl_bit(PL_MET_RETIRED) ? 0 : PL_TRAIT_SPECULATIVE;
-        break;
+        return set_events(operation, (uint32_t)word, payload_size(header));
     case HEADER_DATA_SOURCE:
+        return set_data_source(record, (uint8_t)word, sizeof(uint8_t));
     case HEADER_DATA_SOURCE + SIZE_STEP:
     case HEADER_DATA_SOURCE + 2 * SIZE_STEP:
     case HEADER_DATA_SOURCE + 3 * SIZE_STEP:
-        record->data_source = (uint8_t)(PL_MIN(payload, PL_SPE_ORIGIN_CODES) + 1);
-        break;
+        return set_data_source(record, (uint16_t)word, payload_size(header));
     case HEADER_OTHER_OPERATION:
-        operation->traits |= (payload & 0x89) == 0x08 ? PL_TRAIT_VECTOR : 0;
-        break;
+        operation->traits |= (word & 0x89) == 0x08 ? PL_TRAIT_VECTOR : 0;
+        return sizeof(uint8_t);
     case HEADER_MEMORY_OPERATION:
-        operation->traits |= memory_traits(payload);
-        break;
+        operation->traits |= memory_traits(word);
+        return sizeof(uint8_t);
     case HEADER_BRANCH_OPERATION:
         operation->traits |= PL_TRACED_BRANCH;
-        break;
+        return sizeof(uint8_t);
     case HEADER_CONTEXT_EL1:
     case HEADER_CONTEXT_EL2:
-        operation->tid = (uint32_t)payload + 1; /* until the record ends, so that 0 is none */
-        break;
+        operation->tid = (uint32_t)word + 1; /* until the record ends, so that 0 is none */
+        return sizeof(uint32_t);
     default:
         /* Branch targets, physical addresses and a core's own counters are known, but not used. */
-        header &= ~(unsigned)INDEX_MASK;
-        decoder->unknown_packets += header != HEADER_ADDRESS && header != HEADER_COUNTER;
-        break;
+        decoder->unknown_packets += (header & ~(unsigned)INDEX_MASK) != HEADER_ADDRESS &&
+                                    (header & ~(unsigned)INDEX_MASK) != HEADER_COUNTER;
+        return payload_size(header);
     }
-    record->has_packets = true;
-    return false;
 }
 
 /* Returns whether the record made an operation. */
@@ -114,7 +142,6 @@ static inline bool end_record(struct pl_spe_decoder *decoder, struct pl_traced_o
     struct pl_spe_record *record = &decoder->record;
     bool is_sound = record->has_address;
     decoder->broken_records += !is_sound && record->has_packets;
-    *operation = record->operation;
     operation->tid--;
     if (record->data_source && (operation->traits & PL_TRAIT_KIND_MASK) == PL_TRACED_LOAD) {
         unsigned code = record->data_source - 1U;
@@ -127,27 +154,9 @@ static inline bool end_record(struct pl_spe_decoder *decoder, struct pl_traced_o
     return is_sound;
 }
 
-static inline size_t payload_size(unsigned header)
-{
-    return header < HEADER_FIRST_WITH_PAYLOAD ? 0 : (size_t)1 << (header >> 4 & 3);
-}
-
-static inline bool is_prefix(unsigned header)
-{
-    return header >= HEADER_FIRST_PREFIX && header < HEADER_FIRST_WITH_PAYLOAD;
-}
-
-static inline uint64_t payload_at(const uint8_t *bytes, size_t size)
-{
-    static const uint64_t masks[] = {
-        [1] = UINT8_MAX, [2] = UINT16_MAX, [4] = UINT32_MAX, [8] = UINT64_MAX};
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word & masks[size];
-}
-
 /* A prefix gives an address or a counter two more bits of index. None with those set is used. */
-static size_t take_prefixed(struct pl_spe_decoder *decoder, const uint8_t *packet, uint64_t offset)
+static size_t take_prefixed(struct pl_spe_decoder *decoder, struct pl_traced_operation *operation,
+                            const uint8_t *packet, uint64_t offset)
 {
     unsigned family = packet[1] & ~(unsigned)INDEX_MASK;
     size_t size = payload_size(packet[1]);
@@ -158,7 +167,7 @@ static size_t take_prefixed(struct pl_spe_decoder *decoder, const uint8_t *packe
                (family != HEADER_ADDRESS && family != HEADER_COUNTER)) {
         decoder->unknown_packets++;
     } else if (packet[0] == HEADER_FIRST_PREFIX) {
-        apply(decoder, packet[1], payload_at(packet + 2, size));
+        apply(decoder, operation, packet[1], word_at(packet + 2));
     }
     return 2 + size;
 }
@@ -168,27 +177,40 @@ static size_t take_prefixed(struct pl_spe_decoder *decoder, const uint8_t *packe
 static size_t decode_run(struct pl_spe_decoder *decoder, const uint8_t *bytes, size_t limit,
                          size_t *position, struct pl_traced_operation *operations, size_t room)
 {
-    size_t count = 0;
+    struct pl_traced_operation *operation = operations;
+    *operation = decoder->unfinished;
     size_t next = 0;
-    while (next < limit && count < room) {
+    while (next < limit) {
         unsigned header = bytes[next];
-        if (header == HEADER_PADDING) {
-            uint64_t word = payload_at(bytes + next, sizeof word);
+        if (header == HEADER_TIMESTAMP) {
+            operation->time_ns = word_at(bytes + next + 1);
+            next += 1 + sizeof(uint64_t);
+        } else if (header > HEADER_END && PL_LIKELY(!is_prefix(header))) {
+            next += 1 + apply(decoder, operation, header, word_at(bytes + next + 1));
+            continue;
+        } else if (header == HEADER_PADDING) {
+            uint64_t word = word_at(bytes + next);
             next += word ? pl_lowest_bit(word) / 8 : sizeof word;
             next = PL_MIN(next, limit);
-        } else if (PL_UNLIKELY(is_prefix(header))) {
-            next += take_prefixed(decoder, bytes + next, decoder->offset + next);
+            continue;
+        } else if (header == HEADER_END) {
+            next++;
+        } else {
+            next += take_prefixed(decoder, operation, bytes + next, decoder->offset + next);
             if (decoder->skip_until > decoder->offset + next)
                 break;
-        } else {
-            size_t size = payload_size(header);
-            if (apply(decoder, header, payload_at(bytes + next + 1, size)))
-                count += end_record(decoder, &operations[count]);
-            next += 1 + size;
+            continue;
         }
+        operation += end_record(decoder, operation);
+        if (operation == operations + room)
+            break;
+        *operation = (struct pl_traced_operation){0};
+        PL_PREFETCH(bytes + PL_MIN(next + PREFETCH_DISTANCE, limit));
     }
+    decoder->unfinished =
+        operation < operations + room ? *operation : (struct pl_traced_operation){0};
     *position = next;
-    return count;
+    return (size_t)(operation - operations);
 }
 
 static void consume(struct pl_spe_decoder *decoder, struct pl_bytes *bytes, size_t size)
@@ -240,6 +262,7 @@ void pl_spe_decoder_restart(struct pl_spe_decoder *decoder, uint64_t offset)
 {
     decoder->broken_records += decoder->record.has_packets || decoder->carried_size;
     decoder->record = (struct pl_spe_record){0};
+    decoder->unfinished = (struct pl_traced_operation){0};
     decoder->carried_size = 0;
     decoder->skip_until = 0;
     decoder->offset = offset;

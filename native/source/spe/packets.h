@@ -8,9 +8,8 @@ enum {
     PL_SPE_LONGEST_PACKET = 10
 };
 
-/* A record while its packets arrive. */
+/* What is known of a record beside its operation, while its packets arrive. */
 struct pl_spe_record {
-    struct pl_traced_operation operation;
     uint8_t data_source; /* plus one; 0 for none */
     bool has_packets;
     bool has_address;
@@ -22,6 +21,7 @@ struct pl_spe_decoder {
     uint64_t offset;                      /* in the stream, of the next byte that it is given */
     uint64_t skip_until;                  /* the end of an alignment packet */
     struct pl_spe_record record;
+    struct pl_traced_operation unfinished;
     uint8_t carried[PL_SPE_LONGEST_PACKET]; /* the start of a packet that was cut */
     size_t carried_size;
 

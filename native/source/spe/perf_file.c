@@ -10,7 +10,7 @@ enum {
     TRACE_KIND_SPE = 4,
     WORD = 8,
     FIRST_VERSION_WORDS = 2,
-    RELEASE_STEP = 4 << 20,
+    LARGEST_FAULT = 2 << 20, /* the kernel maps up to this much around a byte that is read */
 };
 
 struct pl_timer_formula pl_spe_parse_time_conversion(struct pl_cursor body)
@@ -102,6 +102,12 @@ static struct pl_error *add_cut_piece(struct pl_spe_trace *trace, struct pl_curs
                : NULL;
 }
 
+void pl_spe_release_pages(const struct pl_cursor *records, const uint8_t *first)
+{
+    first -= PL_MIN((size_t)(first - records->start), (size_t)LARGEST_FAULT);
+    pl_file_release_pages((struct pl_bytes){first, (size_t)(records->next - first)});
+}
+
 static struct pl_error *add_pieces(struct pl_perf_header *header, struct pl_cursor records,
                                    pl_perf_file_walker *walk, struct pl_spe_trace *trace)
 {
@@ -119,8 +125,8 @@ static struct pl_error *add_pieces(struct pl_perf_header *header, struct pl_curs
         else if (record.type == RECORD_TIME_CONVERSION)
             header->timer_formula =
                 pl_spe_parse_time_conversion(pl_cursor_at(record.bytes, PL_PERF_HEADER_SIZE));
-        if (records.next - held >= RELEASE_STEP) {
-            pl_file_release_pages((struct pl_bytes){held, (size_t)(records.next - held)});
+        if (records.next - held >= LARGEST_FAULT) {
+            pl_spe_release_pages(&records, held);
             held = records.next;
         }
     }
@@ -141,5 +147,6 @@ struct pl_error *pl_spe_read_perf_file(struct pl_perf_header *header, struct pl_
     /* The formula leads to perf's own clock only. */
     if (!header->recording->has_monotonic_clock)
         pl_spe_trace_clock(*trace)->formula = header->timer_formula;
+    pl_spe_trace_close(*trace, pl_cursor_bytes(&records, pl_cursor_left(&records)));
     return NULL;
 }

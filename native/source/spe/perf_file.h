@@ -18,4 +18,8 @@ struct pl_error *pl_spe_read_perf_file(struct pl_perf_header *header, struct pl_
                                        struct pl_cursor records, pl_perf_file_walker *walk,
                                        struct pl_spe_trace **trace);
 
+/* Gives back the pages from `first` up to the cursor. Stepping over a piece maps much of it, long
+ * before it is decoded. */
+void pl_spe_release_pages(const struct pl_cursor *records, const uint8_t *first);
+
 #endif

@@ -1,5 +1,5 @@
 /* Keeps each stream's pieces until they are needed, decodes a few records ahead in each, and
- * merges the streams with a heap. */
+ * merges the streams with a tournament. */
 #include "source/spe/trace.h"
 
 #include "base/file.h"
@@ -17,15 +17,14 @@ enum {
     DECODED_AHEAD = 128,
     MOST_STREAMS = 1 << 15,
     PIECE_ALIGNMENT = 8, /* perf pads a piece to this */
-    RELEASE_STEP = 256 << 10,
+    RELEASE_STEP = 16 << 20,
 };
 
 struct piece {
     uint64_t offset; /* of `rest` */
     uint64_t time_ns;
     struct pl_bytes rest;
-    const uint8_t *held; /* the copy, or the start of the pages that are not given back yet */
-    enum pl_spe_ownership ownership;
+    uint8_t *copy; /* or null */
 };
 
 struct stream {
@@ -40,15 +39,14 @@ struct stream {
     size_t next_cut;
     uint64_t last_timed_ns;
     bool has_begun;
-    bool is_active; /* it is in the heap, or among the woken */
     size_t next_decoded;
     size_t decoded_count;
     struct pl_traced_operation decoded[DECODED_AHEAD];
 };
 
 struct head {
-    uint64_t time_ns;
-    struct stream *stream;
+    uint64_t time_ns; /* of its next operation; UINT64_MAX if it has none */
+    uint32_t stream;
 };
 
 struct pl_spe_trace {
@@ -58,8 +56,11 @@ struct pl_spe_trace {
     struct pl_map midrs_by_cpu;
     PL_VECTOR(struct stream *) streams;
     struct pl_map streams_by_key;
-    PL_VECTOR(struct stream *) woken; /* they have new pieces, and nothing decoded */
-    PL_VECTOR(struct head) heap;
+    /* Node N holds the earlier of 2N and 2N + 1. The second half has a leaf for each stream. */
+    PL_VECTOR(struct head) tournament;
+    bool has_new_pieces; /* in a stream that has nothing decoded */
+    bool is_complete;
+    struct pl_bytes mapping;
     struct pl_spe_statistics statistics;
     uint64_t bytes_added;
     uint64_t bytes_decoded;
@@ -88,17 +89,14 @@ void pl_spe_trace_destroy(struct pl_spe_trace *trace)
         return;
     for (size_t i = 0; i < trace->streams.count; i++) {
         struct stream *stream = trace->streams.items[i];
-        for (size_t j = stream->next_piece; j < stream->pieces.count; j++) {
-            if (stream->pieces.items[j].ownership == PL_SPE_COPY)
-                free((void *)stream->pieces.items[j].held);
-        }
+        for (size_t j = stream->next_piece; j < stream->pieces.count; j++)
+            free(stream->pieces.items[j].copy);
         pl_vector_deinit(&stream->pieces);
         pl_vector_deinit(&stream->cuts);
         free(stream);
     }
     pl_vector_deinit(&trace->streams);
-    pl_vector_deinit(&trace->woken);
-    pl_vector_deinit(&trace->heap);
+    pl_vector_deinit(&trace->tournament);
     pl_map_deinit(&trace->streams_by_key);
     pl_map_deinit(&trace->midrs_by_cpu);
     pl_spe_clock_deinit(&trace->clock);
@@ -149,8 +147,7 @@ static struct pl_error *get_stream(struct pl_spe_trace *trace, uint32_t cpu, uin
         return NULL;
     PL_AUTO_FREE struct stream *added = calloc(1, sizeof *added);
     PL_TRY_ALLOC(added && pl_vector_reserve(&trace->streams, count + 1) &&
-                 pl_vector_reserve(&trace->woken, count + 1) &&
-                 pl_vector_reserve(&trace->heap, count + 1) &&
+                 pl_vector_reserve(&trace->tournament, 2 * (count + 1)) &&
                  pl_map_put(&trace->streams_by_key, key_of(cpu, tid), (uint32_t)count));
     added->cpu = cpu;
     added->tid = cpu == PL_NONE ? tid : PL_NONE;
@@ -189,17 +186,15 @@ struct pl_error *pl_spe_trace_add(struct pl_spe_trace *trace, const struct pl_sp
     }
     PL_TRY_ALLOC(pl_vector_reserve(&stream->pieces, stream->pieces.count + 1));
     struct pl_bytes bytes = piece->bytes;
+    uint8_t *copy = NULL;
     if (piece->ownership == PL_SPE_COPY) {
-        uint8_t *copy = malloc(bytes.size);
-        PL_TRY_ALLOC(copy);
+        PL_TRY_ALLOC(copy = malloc(bytes.size));
         bytes.data = memcpy(copy, bytes.data, bytes.size);
     }
     stream->pieces.items[stream->pieces.count++] =
-        (struct piece){piece->offset, piece->time_ns, bytes, bytes.data, piece->ownership};
+        (struct piece){piece->offset, piece->time_ns, bytes, copy};
     trace->bytes_added += bytes.size;
-    if (!stream->is_active)
-        trace->woken.items[trace->woken.count++] = stream;
-    stream->is_active = true;
+    trace->has_new_pieces |= !stream->decoded_count;
     return NULL;
 }
 
@@ -279,15 +274,11 @@ static void advance(struct pl_spe_trace *trace, struct stream *stream, size_t si
     piece->rest.data += size;
     piece->rest.size -= size;
     trace->bytes_decoded += size;
-    size_t behind = (size_t)(piece->rest.data - piece->held);
-    if (piece->ownership == PL_SPE_MAPPED && (behind >= RELEASE_STEP || !piece->rest.size)) {
-        pl_file_release_pages((struct pl_bytes){piece->held, behind});
-        piece->held = piece->rest.data;
-    }
+    if (trace->bytes_decoded % RELEASE_STEP < size)
+        pl_file_release_pages(trace->mapping);
     if (piece->rest.size)
         return;
-    if (piece->ownership == PL_SPE_COPY)
-        free((void *)piece->held);
+    free(piece->copy);
     stream->next_piece++;
 }
 
@@ -306,7 +297,8 @@ static void stamp(struct pl_spe_trace *trace, struct stream *stream, uint64_t pi
         if (operation->time_ns && has_clock)
             stream->last_timed_ns = pl_spe_clock_convert(&trace->clock, operation->time_ns);
         trace->statistics.untimed += !stream->last_timed_ns;
-        operation->time_ns = stream->last_timed_ns ? stream->last_timed_ns : piece_ns;
+        operation->time_ns =
+            PL_MIN(stream->last_timed_ns ? stream->last_timed_ns : piece_ns, UINT64_MAX - 1);
         operation->cpu = stream->cpu;
         if (operation->tid == PL_NONE)
             operation->tid = stream->tid;
@@ -328,53 +320,66 @@ static bool decode_ahead(struct pl_spe_trace *trace, struct stream *stream)
         stamp(trace, stream, piece->time_ns);
         advance(trace, stream, (size_t)(stretch.data - piece->rest.data));
     }
-    stream->is_active = stream->decoded_count > 0;
-    return stream->is_active;
+    return stream->decoded_count > 0;
 }
 
-static void sift_down(struct head *heap, size_t count, size_t place)
+static inline struct head head_of(struct pl_spe_trace *trace, uint32_t index)
 {
-    struct head moved = heap[place];
-    for (size_t child; (child = 2 * place + 1) < count; place = child) {
-        child += child + 1 < count && heap[child + 1].time_ns < heap[child].time_ns;
-        if (moved.time_ns <= heap[child].time_ns)
-            break;
-        heap[place] = heap[child];
-    }
-    heap[place] = moved;
+    struct stream *stream = trace->streams.items[index];
+    bool has_more = stream->next_decoded < stream->decoded_count || decode_ahead(trace, stream);
+    return (struct head){has_more ? stream->decoded[stream->next_decoded].time_ns : UINT64_MAX,
+                         index};
 }
 
-static void admit_woken(struct pl_spe_trace *trace)
+/* With a mask rather than a branch, which could never be predicted. */
+static inline struct head earlier(struct head left, struct head right)
 {
-    for (size_t i = 0; i < trace->woken.count; i++) {
-        struct stream *stream = trace->woken.items[i];
-        if (decode_ahead(trace, stream))
-            trace->heap.items[trace->heap.count++] =
-                (struct head){stream->decoded[0].time_ns, stream};
-    }
-    trace->woken.count = 0;
-    for (size_t place = trace->heap.count / 2; place-- > 0;)
-        sift_down(trace->heap.items, trace->heap.count, place);
+    uint64_t takes_right = -(uint64_t)(right.time_ns < left.time_ns);
+    return (struct head){left.time_ns ^ ((left.time_ns ^ right.time_ns) & takes_right),
+                         left.stream ^ ((left.stream ^ right.stream) & (uint32_t)takes_right)};
+}
+
+static void hold_tournament(struct pl_spe_trace *trace)
+{
+    struct head *nodes = trace->tournament.items;
+    size_t leaves = trace->streams.count;
+    for (uint32_t index = 0; index < leaves; index++)
+        nodes[leaves + index] = head_of(trace, index);
+    for (size_t node = leaves - 1; node > 0; node--)
+        nodes[node] = earlier(nodes[2 * node], nodes[2 * node + 1]);
+    trace->tournament.count = 2 * leaves;
+    trace->has_new_pieces = false;
 }
 
 size_t pl_spe_trace_take(struct pl_spe_trace *trace, uint64_t until_ns,
                          struct pl_traced_operation *operations, size_t room)
 {
-    if (trace->woken.count)
-        admit_woken(trace);
-    struct head *heap = trace->heap.items;
+    if (trace->has_new_pieces)
+        hold_tournament(trace);
+    struct head *nodes = trace->tournament.items;
+    size_t leaves = trace->tournament.count / 2;
+    struct head winner = leaves ? nodes[1] : (struct head){UINT64_MAX, 0};
     size_t count = 0;
-    while (count < room && trace->heap.count &&
-           (heap->time_ns < until_ns || until_ns == UINT64_MAX)) {
-        struct stream *stream = heap->stream;
+    while (count < room && winner.time_ns < until_ns) {
+        struct stream *stream = trace->streams.items[winner.stream];
         operations[count++] = stream->decoded[stream->next_decoded++];
-        if (stream->next_decoded < stream->decoded_count || decode_ahead(trace, stream))
-            heap->time_ns = stream->decoded[stream->next_decoded].time_ns;
-        else
-            *heap = heap[--trace->heap.count];
-        sift_down(heap, trace->heap.count, 0);
+        size_t node = leaves + winner.stream;
+        nodes[node] = winner = head_of(trace, winner.stream);
+        for (; node > 1; node /= 2)
+            nodes[node / 2] = winner = earlier(winner, nodes[node ^ 1]);
     }
     return count;
+}
+
+void pl_spe_trace_close(struct pl_spe_trace *trace, struct pl_bytes mapping)
+{
+    trace->mapping = mapping;
+    trace->is_complete = true;
+}
+
+bool pl_spe_trace_is_complete(const struct pl_spe_trace *trace)
+{
+    return trace->is_complete;
 }
 
 struct pl_spe_statistics pl_spe_trace_finish(struct pl_spe_trace *trace)

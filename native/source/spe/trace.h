@@ -16,9 +16,8 @@
 #define PL_SPE_SOURCE_NAME "spe"
 
 enum pl_spe_ownership {
-    PL_SPE_COPY,     /* the trace keeps a copy until it has decoded it */
-    PL_SPE_BORROWED, /* the bytes last as long as the trace */
-    PL_SPE_MAPPED,   /* likewise, in a mapped file, whose pages are given back after decoding */
+    PL_SPE_COPY,   /* the trace keeps a copy until it has decoded it */
+    PL_SPE_MAPPED, /* the bytes lie in a mapped file, which lasts as long as the trace */
 };
 
 struct pl_spe_piece {
@@ -65,8 +64,13 @@ struct pl_error *pl_spe_trace_take_record(struct pl_spe_trace *trace,
                                           const struct pl_perf_decoder *decoder,
                                           struct pl_bytes record, uint32_t cpu);
 
+/* Promises to tell it nothing more, which lets the analysis decode ahead on another thread. The
+ * pages of `mapping`, the part of a file that holds the pieces, are given back now and then. */
+void pl_spe_trace_close(struct pl_spe_trace *trace, struct pl_bytes mapping);
+
 /* For the analysis. */
 
+bool pl_spe_trace_is_complete(const struct pl_spe_trace *trace);
 uint32_t pl_spe_trace_data_source(const struct pl_spe_trace *trace);
 uint64_t pl_spe_trace_interval(const struct pl_spe_trace *trace);
 /* The next operations that come before `until_ns`, at most `room`. UINT64_MAX takes all. */

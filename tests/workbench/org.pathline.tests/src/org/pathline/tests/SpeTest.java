@@ -88,12 +88,12 @@ public class SpeTest extends WorkbenchTest {
         assertEquals(1, missing.size());
         assertTrue(missing.get(0), missing.get(0).startsWith(misses + " ldr "));
 
-        // Operations, total cycles, L1D, LLC and TLB misses, mispredictions.
-        chooseInHeader(source, "h", 5);
+        // Operations, total cycles, L1D misses, mispredictions.
+        chooseInHeader(source, "h", 3);
         awaitLine(source, "line: branch");
         chooseInHeader(source, "h", 2);
         awaitLine(source, "missing load");
-        Ui.awaitEqual(misses, () -> shown(source, source.selected().orElseThrow(), "self"));
+        Ui.awaitEqual(misses, () -> source.selected().orElseThrow().plain("self"));
         Ui.find(Ui.window(), Combo.class, combo -> combo.getText().equals("Heat: L1D Miss"));
 
         Ui.press("F3");

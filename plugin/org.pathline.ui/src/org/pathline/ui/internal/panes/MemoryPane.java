@@ -37,9 +37,11 @@ final class MemoryPane extends Pane {
         super(parent, site);
         SashForm rows = split(this, SWT.VERTICAL);
         lines = grid(rows, "memory", samples(), share(), address(),
-                name("variables", Messages.get("memory.variables")), sharing(), count("loads"), count("stores"),
-                count("l1d_miss"), count("from_peer"), latency(), count("threads"), count("writers").hidden(),
-                count("instructions").hidden(), Columns.function(Messages.get("memory.function")).stretch(2),
+                name("variables", Messages.get("memory.variables")), sharing(), count("loads").hidden(),
+                count("stores"),
+                count("l1d_miss"), count("from_peer").hidden(), latency(), count("threads"), count("writers").hidden(),
+                count("instructions").hidden(),
+                Columns.function(Messages.get("memory.function")).characters(14).stretch(2),
                 new Column("process", Messages.get("memory.process"), 10).muted().exports("process", "pid")
                         .text(row -> (Formats.cell(row, "process") + " " + Formats.cell(row, "pid")).strip()));
         lines.onSort(new Order("samples_percent", true), this::load);
@@ -47,14 +49,14 @@ final class MemoryPane extends Pane {
         lineLoader = loader(lines);
 
         caption = section(rows);
-        accesses = grid(caption.getParent(), "memory-accesses", samples(), share(),
+        accesses = grid(caption.getParent(), "memory-accesses", samples(), share().hidden(),
                 new Column("offset", Messages.get("memory.offset"), 4).right().help(Messages.get("memory.offset.help")),
-                name("variable", Messages.get("memory.variable")), sharing(), count("loads"), count("stores"),
+                name("variable", Messages.get("memory.variable")), sharing(), count("loads").hidden(), count("stores"),
                 count("l1d_miss"), count("from_peer").hidden(), latency(),
                 new Column("thread", Messages.get("memory.thread"), 14).exports("thread", "tid")
                         .text(row -> Formats.cell(row, "thread") + " " + Formats.cell(row, "tid")),
                 new Column("instruction", Messages.get("memory.instruction"), 8).right().muted(),
-                Columns.function().stretch(2), Columns.location(), Columns.image().hidden());
+                Columns.function().characters(14).stretch(2), Columns.location(), Columns.image().hidden());
         accesses.onSort(new Order("samples_percent", true), () -> lines.selected().ifPresent(this::loadAccesses));
         accessLoader = loader(accesses);
         rows.setWeights(60, 40);
@@ -73,7 +75,7 @@ final class MemoryPane extends Pane {
     }
 
     private static Column name(String name, String title) {
-        return new Column(name, title, 14).stretch(3).help(Messages.get("memory.variables.help"))
+        return new Column(name, title, 12).stretch(3).help(Messages.get("memory.variables.help"))
                 .tip(row -> Formats.cell(row, name));
     }
 

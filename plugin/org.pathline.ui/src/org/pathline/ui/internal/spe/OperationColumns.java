@@ -26,7 +26,7 @@ public final class OperationColumns implements Grid.Extension {
     private static final Set<String> LEFT_OUT = Set.of("instances", "frame_bytes", "code_bytes", "stack_bytes",
             "process_percent", "self_weight", "total_weight");
     private static final Set<String> SHOWN_AT_FIRST = Set.of("total_latency_mean", "total_latency_histogram",
-            "l1d_miss", "l1d_miss_percent", "llc_miss", "tlb_miss", "mispredicted", "from_dram");
+            "l1d_miss", "l1d_miss_percent", "mispredicted");
     private static final Set<Measure> WITH_RATIO =
             Set.of(Measure.L1D_MISS, Measure.LLC_MISS, Measure.TLB_MISS, Measure.MISPREDICTED);
 
@@ -45,8 +45,9 @@ public final class OperationColumns implements Grid.Extension {
         if (!areIn(rows)) {
             return own;
         }
-        // A tree's rows have the operations below them too, and the other tables' only their own.
-        String otherCost = rows.get(0).has("depth") ? "self" : "total";
+        // A tree's figures are totals. In code, a total shows what an inlined call costs.
+        Set<String> otherCosts = rows.get(0).has("depth") ? Set.of("self", "self_percent")
+                : rows.get(0).has("heat") ? Set.of("self") : Set.of("total", "total_percent");
         List<Column> columns = new ArrayList<>();
         boolean hasAdded = false;
         for (Column column : own) {
@@ -54,7 +55,7 @@ public final class OperationColumns implements Grid.Extension {
                 columns.addAll(all());
                 hasAdded = true;
             }
-            if (!LEFT_OUT.contains(column.name()) && !column.name().startsWith(otherCost)) {
+            if (!LEFT_OUT.contains(column.name()) && !otherCosts.contains(column.name())) {
                 columns.add(column);
             }
         }
