@@ -7,6 +7,7 @@
 struct reduction {
     struct pl_request *request;
     uint32_t source;
+    bool ignores_threads;
     struct pl_arena scratch;
     PL_VECTOR(struct pl_leaf) leaves;
     /* Most stacks belong to one thread, so only a stack's later threads need the map. */
@@ -49,8 +50,10 @@ static struct pl_error *add_samples(void *context, const struct pl_batch *batch)
     struct reduction *reduction = context;
     for (size_t row = 0; row < batch->count; row++) {
         struct pl_cost cost = {1, batch->columns[PL_STREAM_VALUE][row]};
-        struct pl_leaf *leaf = find_leaf(reduction, (uint32_t)batch->columns[PL_STREAM_THREAD][row],
-                                         (uint32_t)batch->columns[PL_STREAM_STACK][row]);
+        uint32_t thread =
+            reduction->ignores_threads ? 0 : (uint32_t)batch->columns[PL_STREAM_THREAD][row];
+        struct pl_leaf *leaf =
+            find_leaf(reduction, thread, (uint32_t)batch->columns[PL_STREAM_STACK][row]);
         PL_TRY_ALLOC(leaf);
         pl_cost_add(&leaf->cost, cost);
         pl_cost_add(&reduction->sum, cost);
@@ -134,8 +137,8 @@ static struct pl_error *make_steps(struct reduction *reduction, struct pl_arena 
 static struct pl_error *build_profile(void *context, struct pl_cached *cached)
 {
     struct reduction *reduction = context;
-    const unsigned columns = PL_COLUMN_BIT(PL_STREAM_THREAD) | PL_COLUMN_BIT(PL_STREAM_VALUE) |
-                             PL_COLUMN_BIT(PL_STREAM_STACK);
+    const unsigned columns = (reduction->ignores_threads ? 0 : PL_COLUMN_BIT(PL_STREAM_THREAD)) |
+                             PL_COLUMN_BIT(PL_STREAM_VALUE) | PL_COLUMN_BIT(PL_STREAM_STACK);
     PL_TRY_ARRAY(&reduction->scratch, reduction->first_leaf_of_stack,
                  reduction->request->model->stacks.count);
     PL_TRY(pl_scan(reduction->request, PL_STREAM_SAMPLES, reduction->source, columns, add_samples,
@@ -152,16 +155,30 @@ static struct pl_error *build_profile(void *context, struct pl_cached *cached)
     return NULL;
 }
 
-struct pl_error *pl_profile_get(struct pl_request *request, uint32_t source,
-                                const struct pl_profile **profile)
+static struct pl_error *get_profile(struct pl_request *request, uint32_t source,
+                                    bool ignores_threads, const struct pl_profile **profile)
 {
     if (source == request->source)
         source = pl_measured_stream(source, request->measure);
     PL_CLEANUP(reduction_deinit)
-    struct reduction reduction = {.request = request, .source = source};
+    struct reduction reduction = {
+        .request = request, .source = source, .ignores_threads = ignores_threads};
     const void *value;
-    PL_TRY(
-        pl_request_derive(request, PL_DERIVED_PROFILE, source, build_profile, &reduction, &value));
+    PL_TRY(pl_request_derive(request, PL_DERIVED_PROFILE, pl_pair(ignores_threads, source),
+                             build_profile, &reduction, &value));
     *profile = value;
     return NULL;
+}
+
+struct pl_error *pl_profile_get(struct pl_request *request, uint32_t source,
+                                const struct pl_profile **profile)
+{
+    return get_profile(request, source, false, profile);
+}
+
+/* Operations come in millions, and every thread has the same few stacks. */
+struct pl_error *pl_profile_get_steps(struct pl_request *request, uint32_t source,
+                                      const struct pl_profile **profile)
+{
+    return get_profile(request, source, pl_source_has_operations(request->model, source), profile);
 }

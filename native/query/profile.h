@@ -31,5 +31,8 @@ struct pl_profile {
 /* The profile of any data source under the request's selection. It lasts as long as the request. */
 struct pl_error *pl_profile_get(struct pl_request *request, uint32_t source,
                                 const struct pl_profile **profile);
+/* The same for those who do not read its leaves, which may then be without their threads. */
+struct pl_error *pl_profile_get_steps(struct pl_request *request, uint32_t source,
+                                      const struct pl_profile **profile);
 
 #endif

@@ -80,7 +80,7 @@ struct pl_error *pl_tally_run(struct pl_request *request, pl_tally_rule *rule, c
                               struct pl_tally *tally)
 {
     const struct pl_profile *profile;
-    PL_TRY(pl_profile_get(request, request->source, &profile));
+    PL_TRY(pl_profile_get_steps(request, request->source, &profile));
     tally->whole = &profile->whole;
     PL_CLEANUP(frame_rows_deinit)
     struct frame_rows frames = {
@@ -103,7 +103,7 @@ struct pl_error *pl_tally_run(struct pl_request *request, pl_tally_rule *rule, c
 static struct pl_error *run_beside(struct frame_rows *frames, struct pl_tally_beside *beside)
 {
     const struct pl_profile *profile;
-    PL_TRY(pl_profile_get(frames->request, beside->source, &profile));
+    PL_TRY(pl_profile_get_steps(frames->request, beside->source, &profile));
     beside->whole = profile->whole.cost;
     for (uint32_t index = 0; index < profile->step_count; index++) {
         PL_TRY(pl_request_poll(frames->request, index));
@@ -133,7 +133,7 @@ struct pl_error *pl_tally_add_operations(struct pl_tally *tally, uint32_t row,
 static struct pl_error *run_operations(struct frame_rows *frames)
 {
     const struct pl_operation_leaves *leaves;
-    PL_TRY(pl_operation_leaves_get(frames->request, &leaves));
+    PL_TRY(pl_operation_leaves_get(frames->request, false, &leaves));
     frames->tally->has_operations = true;
     for (size_t index = 0; index < leaves->count; index++) {
         const uint32_t *rows = rows_of(frames, leaves->items[index].frame);

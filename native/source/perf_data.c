@@ -236,6 +236,8 @@ static struct pl_error *read_batch(struct pl_source *base, struct pl_batch *batc
     /* A piped file describes itself in its first records. */
     if (!base->bytes_read)
         judge_origin(source);
+    if (base->spe && batch->mapped.size)
+        pl_spe_release_pages(&source->records, batch->mapped.data);
     base->bytes_read = pl_cursor_offset(&source->records);
     batch->ordered_until_ns = source->ordered_until_ns;
     batch->is_last = source->has_ended;
