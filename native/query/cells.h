@@ -14,6 +14,13 @@ struct pl_error *pl_request_thread_times(const struct pl_request *request,
                                          const struct pl_selection *selection,
                                          struct pl_table **table);
 
+/* Of the selected data source, which must exist, with the column of Arm SPE's that is its cost. */
+static inline const char *pl_request_source_name(const struct pl_request *request)
+{
+    return request->measure != PL_NONE ? request->selection.source
+                                       : request->model->sources.items[request->source].name;
+}
+
 /* In seconds since the start of the recording. */
 struct pl_stretch {
     double from;

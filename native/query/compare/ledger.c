@@ -120,8 +120,8 @@ int pl_ledger_order(const struct pl_ledger *ledger, const struct pl_difference *
 static int compare_entries(const void *left_id, const void *right_id, void *context)
 {
     const struct pl_ledger *ledger = context;
-    const struct pl_entry *left = &ledger->entries.items[*(const uint32_t *)left_id];
-    const struct pl_entry *right = &ledger->entries.items[*(const uint32_t *)right_id];
+    const struct pl_ledger_entry *left = &ledger->entries.items[*(const uint32_t *)left_id];
+    const struct pl_ledger_entry *right = &ledger->entries.items[*(const uint32_t *)right_id];
     int order = pl_ledger_order(ledger, &left->costs[PL_SELF], &right->costs[PL_SELF]);
     if (!order)
         order = pl_ledger_order(ledger, &left->costs[PL_TOTAL], &right->costs[PL_TOTAL]);

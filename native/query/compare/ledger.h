@@ -28,14 +28,14 @@ struct pl_difference {
     double chance;
 };
 
-struct pl_entry {
+struct pl_ledger_entry {
     struct pl_difference costs[PL_COST_KIND_COUNT];
 };
 
 /* Start from a zeroed one with `runs` set. */
 struct pl_ledger {
     struct pl_runs *runs;
-    PL_VECTOR(struct pl_entry) entries;
+    PL_VECTOR(struct pl_ledger_entry) entries;
 };
 
 void pl_ledger_deinit(struct pl_ledger *ledger);

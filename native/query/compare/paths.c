@@ -133,7 +133,7 @@ static int compare_siblings(const void *left_id, const void *right_id, void *con
     const struct paths *paths = context;
     uint32_t left = *(const uint32_t *)left_id;
     uint32_t right = *(const uint32_t *)right_id;
-    const struct pl_entry *entries = paths->ledger.entries.items;
+    const struct pl_ledger_entry *entries = paths->ledger.entries.items;
     int order = is_flame(paths) ? 0
                                 : pl_ledger_order(&paths->ledger, &entries[left].costs[PL_TOTAL],
                                                   &entries[right].costs[PL_TOTAL]);

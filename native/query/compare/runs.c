@@ -69,8 +69,8 @@ static struct pl_error *follow_source(struct pl_runs *runs, const struct pl_comp
         return NULL;
     return pl_error_advise(
         pl_error_create(PL_ERROR_UNSUPPORTED, "%s sampled %s and %s %s, which cannot be compared",
-                        pl_run_name(runs, leader), pl_run_source_name(leader),
-                        pl_run_name(runs, run), pl_run_source_name(run)),
+                        pl_run_name(runs, leader), pl_request_source_name(&leader->request),
+                        pl_run_name(runs, run), pl_request_source_name(&run->request)),
         "choose a data source that all runs have, or record them with the same events");
 }
 

@@ -56,13 +56,6 @@ static inline const struct pl_report_source *pl_run_source(const struct pl_compa
     return &run->request.model->sources.items[run->request.source];
 }
 
-/* With the column of Arm SPE's that is the cost, if one is. */
-static inline const char *pl_run_source_name(const struct pl_compared_run *run)
-{
-    return run->request.measure != PL_NONE ? run->request.selection.source
-                                           : pl_run_source(run)->name;
-}
-
 /* "the base run", "new run 2". */
 const char *pl_run_name(struct pl_runs *runs, const struct pl_compared_run *run);
 

@@ -54,7 +54,8 @@ static const char *subject_of(const struct pl_compared_run *run)
     const struct pl_report_source *source = pl_run_source(run);
     if (source->kind == PL_DATA_SOURCE_TIMER)
         return "CPU time";
-    return source->kind == PL_DATA_SOURCE_OFF_CPU ? "Time off the cores" : pl_run_source_name(run);
+    return source->kind == PL_DATA_SOURCE_OFF_CPU ? "Time off the cores"
+                                                  : pl_request_source_name(&run->request);
 }
 
 static void put_sentence(struct pl_table *table, const struct pl_runs *runs, double chance,
@@ -107,7 +108,7 @@ struct pl_error *pl_compare_summary(struct pl_runs *runs, struct pl_table **resu
 
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
-    pl_table_put_text(table, pl_run_source_name(runs->items));
+    pl_table_put_text(table, pl_request_source_name(&runs->items->request));
     pl_table_put_lasting_text(table, pl_runs_unit(runs));
     for (unsigned side = 0; side < PL_SIDE_COUNT; side++) {
         pl_table_put_real(table, pl_estimate_mean(&totals[side]));

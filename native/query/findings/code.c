@@ -84,9 +84,10 @@ struct pl_error *pl_find_hot_line(struct pl_findings *findings)
         findings,
         (struct pl_finding){
             .kind = "hot-line",
-            .title = PL_SENTENCE(findings, "One line of %s takes %.0f%% of the %s",
+            .title = PL_SENTENCE(findings, "One line, in %s, takes %.0f%% of the %s",
                                  pl_findings_place(findings, &place), percent,
-                                 pl_equals(source->unit, "ns") ? "time" : source->name),
+                                 pl_equals(source->unit, "ns") ? "time"
+                                                               : pl_request_source_name(request)),
             .evidence = PL_SENTENCE(findings,
                                     "It has %" PRIu64 " of %" PRIu64
                                     " samples; no other line has more than %.0f%%.",

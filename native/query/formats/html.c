@@ -82,6 +82,18 @@ static void put_ids(struct pl_buffer *output, const char *name, const uint32_t *
     }
 }
 
+static void put_spans(struct pl_buffer *output, const struct pl_selection *selection)
+{
+    if (!selection->span)
+        return;
+    put_element(output, " · inside the spans “", selection->span, "”");
+    if (selection->span_min_ns)
+        pl_buffer_print(output, " of at least %s",
+                        pl_say_amount((double)selection->span_min_ns / PL_NS_PER_SECOND, "s").text);
+    if (selection->span_count)
+        pl_buffer_print(output, ", the %" PRIu64 " longest", selection->span_count);
+}
+
 static struct pl_error *put_heading(struct pl_request *request, struct pl_buffer *output)
 {
     PL_AUTO_TABLE struct pl_table *info = NULL;
@@ -97,12 +109,14 @@ static struct pl_error *put_heading(struct pl_request *request, struct pl_buffer
     struct pl_stretch stretch = pl_request_stretch(request);
     pl_buffer_print(output, "<p class=\"muted\">%" PRId64 " samples",
                     pl_cell_integer(summary, row, "samples"));
-    put_element(output, " of ", pl_cell_text(summary, row, "source"), "");
+    if (request->source != PL_NONE)
+        put_element(output, " of ", pl_request_source_name(request), "");
     pl_buffer_print(output, " · from %.3f s to %.3f s", stretch.from, stretch.to);
     const struct pl_selection *selection = &request->selection;
     put_ids(output, "process", selection->pids, selection->pid_count);
     put_ids(output, "thread", selection->tids, selection->tid_count);
     put_ids(output, "core", selection->cpus, selection->cpu_count);
+    put_spans(output, selection);
     put_element(output, " · ", pl_cell_text(info, 0, "arch"), "");
     pl_buffer_print(output, ", %" PRId64 " cores</p>\n", pl_cell_integer(info, 0, "cores"));
     return NULL;

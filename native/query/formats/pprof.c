@@ -3,6 +3,7 @@
 
 #include "base/interner.h"
 #include "base/text.h"
+#include "query/cells.h"
 #include "query/facts.h"
 #include "query/formats/exports.h"
 #include "query/formats/protobuf.h"
@@ -68,7 +69,7 @@ static void put_heading(struct writer *writer, struct pl_cost whole)
     const char *unit = "nanoseconds";
     if (request->source != PL_NONE) {
         const struct pl_report_source *source = &request->model->sources.items[request->source];
-        name = source->kind == PL_DATA_SOURCE_TIMER ? name : source->name;
+        name = source->kind == PL_DATA_SOURCE_TIMER ? name : pl_request_source_name(request);
         unit = pl_equals(source->unit, "ns") ? unit : "count";
     }
     put_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
