@@ -86,6 +86,13 @@ static struct pl_estimate estimate_of(const struct pl_ledger *ledger,
     return (struct pl_estimate){sums->share, sums->squares, grain, total->runs};
 }
 
+/* Such as a tree's root. Its test is the summary's, and must not come out otherwise here. */
+static bool is_whole(const struct pl_ledger *ledger, const struct pl_difference *cost)
+{
+    return cost->sides[PL_BEFORE].share == ledger->runs->totals[PL_BEFORE].runs &&
+           cost->sides[PL_AFTER].share == ledger->runs->totals[PL_AFTER].runs;
+}
+
 struct pl_error *pl_ledger_judge(struct pl_ledger *ledger)
 {
     double **tested;
@@ -101,7 +108,8 @@ struct pl_error *pl_ledger_judge(struct pl_ledger *ledger)
             struct pl_estimate before = estimate_of(ledger, cost, PL_BEFORE);
             struct pl_estimate after = estimate_of(ledger, cost, PL_AFTER);
             cost->chance = fmin(1, pl_noise_chance(&before, &after));
-            tested[count++] = &cost->chance;
+            if (!is_whole(ledger, cost))
+                tested[count++] = &cost->chance;
         }
         pl_noise_allow_for_many(tested, count);
     }

@@ -197,10 +197,12 @@ static void findings_deinit(struct pl_findings *findings)
 
 struct pl_error *pl_view_findings(struct pl_request *request, struct pl_table **result)
 {
-    static pl_finding_rule *const rules[] = {
-        pl_find_doubts,     pl_find_hot_line,   pl_find_unoptimized_code, pl_find_serial_phase,
-        pl_find_core_waits, pl_find_lock_waits, pl_find_spikes,           pl_find_frequency_drop,
-    };
+    static pl_finding_rule *const rules[] = {pl_find_doubts, pl_find_hot_line,
+                                             pl_find_unoptimized_code, pl_find_core_waits,
+                                             pl_find_lock_waits};
+    /* These need one unbroken stretch of time, which a selection of spans is not. */
+    static pl_finding_rule *const rules_of_time[] = {pl_find_serial_phase, pl_find_spikes,
+                                                     pl_find_frequency_drop};
     static const struct pl_column columns[] = {
         {"kind", PL_FORMAT_TEXT},    {"finding", PL_FORMAT_TEXT},    {"evidence", PL_FORMAT_TEXT},
         {"advice", PL_FORMAT_TEXT},  {"percent", PL_FORMAT_PERCENT}, {"view", PL_FORMAT_TEXT},
@@ -219,6 +221,8 @@ struct pl_error *pl_view_findings(struct pl_request *request, struct pl_table **
         findings.busy_seconds += fmax(0, pl_cell_real(times, row, "running"));
     for (size_t index = 0; index < PL_COUNT_OF(rules); index++)
         PL_TRY(rules[index](&findings));
+    for (size_t index = 0; !request->ranges && index < PL_COUNT_OF(rules_of_time); index++)
+        PL_TRY(rules_of_time[index](&findings));
     pl_vector_sort(&findings.found, compare_findings);
 
     PL_AUTO_TABLE struct pl_table *table = NULL;

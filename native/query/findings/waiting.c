@@ -63,6 +63,7 @@ static struct pl_error *name_rival(struct pl_findings *findings, uint32_t waiter
     PL_TRY_ARRAY(&request->arena, queue.occupants, pl_core_count(model));
     PL_TRY_ARRAY(&request->arena, queue.held_ns, model->threads.count);
     struct pl_request everyone = *request;
+    everyone.ranges = NULL;
     everyone.selection.pid_count = everyone.selection.tid_count = everyone.selection.cpu_count = 0;
     PL_TRY(pl_scan(&everyone, PL_STREAM_SWITCHES, 0, columns, follow_switches, &queue));
     size_t rival = model->threads.count;

@@ -165,7 +165,7 @@ struct pl_error *pl_write_perfetto_schedule(struct pl_request *request, struct p
     /* Earlier switches tell who runs as the selected time begins. */
     struct pl_request from_start = *request;
     from_start.selection.from_ns = 0;
-    from_start.selection.span = NULL;
+    from_start.ranges = NULL;
     PL_TRY(pl_scan(&from_start, PL_STREAM_SWITCHES, 0, columns, put_switches, &writer));
     if (!writer.has_started)
         start(&writer);

@@ -67,7 +67,9 @@ record Differences(Runs runs) implements FlameCanvas.Look, LineDifferences {
         if (!runs.isTime()) {
             return rounded(value);
         }
-        return value < 1 ? Formats.seconds(value) : Messages.get("format.seconds", rounded(value));
+        // From where milliseconds would round to a thousand.
+        return value < 0.9995 ? Formats.seconds(value)
+                : Messages.get("format.seconds", String.format(value < 100 ? "%.2f" : "%,.0f", value));
     }
 
     private String amountDifference(Row row, String cost) {

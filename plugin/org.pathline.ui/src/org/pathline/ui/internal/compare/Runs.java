@@ -14,7 +14,7 @@ import org.pathline.core.View;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
 
-/** The open reports of a comparison, and how they are compared. On each side the first run's selection is that of all. */
+/** The open reports of a comparison, and how they are compared. A side's first run holds its selection. */
 final class Runs {
     private final List<Session> before;
     private final List<Session> after;

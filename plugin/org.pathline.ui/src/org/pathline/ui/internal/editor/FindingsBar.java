@@ -137,16 +137,19 @@ public final class FindingsBar extends Surface {
             return false;
         }
         switch (key.keyCode) {
-            case SWT.ARROW_UP -> cursor = Math.max(0, cursor - 1);
-            case SWT.ARROW_DOWN -> cursor = Math.min(shownRows() - 1, cursor + 1);
+            case SWT.ARROW_UP, SWT.ARROW_DOWN -> moveCursor(key.keyCode == SWT.ARROW_UP ? -1 : 1);
             case SWT.ARROW_LEFT, SWT.ARROW_RIGHT -> collapse(key.keyCode == SWT.ARROW_LEFT);
             case SWT.CR, SWT.KEYPAD_CR, ' ' -> follow(findings.get(cursor));
             default -> {
                 return false;
             }
         }
-        redraw();
         return true;
+    }
+
+    private void moveCursor(int step) {
+        cursor = Math.max(0, Math.min(cursor + step, shownRows() - 1));
+        redraw();
     }
 
     private void collapse(boolean value) {

@@ -5,23 +5,28 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.ImageData;
 import org.eclipse.swt.graphics.ImageLoader;
+import org.eclipse.swt.graphics.Point;
 import org.pathline.core.Cancellation;
 import org.pathline.core.ExportFormat;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Query;
 import org.pathline.core.Report;
 import org.pathline.core.View;
+import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.editor.CsvExport;
 import org.pathline.ui.internal.panes.Pane;
 import org.pathline.ui.internal.report.Queries;
 import org.pathline.ui.internal.report.Session;
+import org.pathline.ui.internal.timeline.GcPen;
+import org.pathline.ui.internal.timeline.Pen;
 
 /**
  * One thing that can be exported. The supplier runs on the user interface's thread and takes what it needs from the
@@ -57,6 +62,19 @@ public record Choice(String title, String purpose, String suffix, Supplier<Writi
     /** The picture of a query, which is made on the user interface's thread. */
     public static Choice svg(Session session, Function<Queries, Query> query) {
         return svg(() -> writing(session, query, ExportFormat.SVG));
+    }
+
+    /** SVG and PNG of what draws with a pen. */
+    public static List<Choice> ofDrawing(Point size, Consumer<Pen> drawing) {
+        return List.of(svg(() -> {
+            SvgPen pen = new SvgPen(size);
+            drawing.accept(pen);
+            return (file, cancellation) -> Files.writeString(file, pen.document());
+        }), png(() -> Drawing.capture(size, gc -> {
+            try (GcPen pen = new GcPen(gc)) {
+                drawing.accept(pen);
+            }
+        })));
     }
 
     /** What every pane of a report offers. */
