@@ -32,6 +32,7 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved)
     jclass class = (*env)->FindClass(env, PL_JAVA_NATIVE);
     bool registered = class && PL_REGISTER(env, class, methods) &&
                       pl_jni_register_captures(env, class) && pl_jni_register_tasks(env, class) &&
-                      pl_jni_register_queries(env, class) && pl_jni_register_tables(env, class);
+                      pl_jni_register_queries(env, class) && pl_jni_register_tables(env, class) &&
+                      pl_jni_register_exports(env, class);
     return registered ? JNI_VERSION_10 : JNI_ERR;
 }

@@ -8,6 +8,7 @@
 jboolean pl_jni_register_captures(JNIEnv *env, jclass class);
 jboolean pl_jni_register_tasks(JNIEnv *env, jclass class);
 jboolean pl_jni_register_queries(JNIEnv *env, jclass class);
+jboolean pl_jni_register_exports(JNIEnv *env, jclass class);
 jboolean pl_jni_register_tables(JNIEnv *env, jclass class);
 
 #define PL_REGISTER(env, class, methods)                                                           \

@@ -1,8 +1,8 @@
 /* Opening reports, and the calls that answer with a table. */
+#include "queries.h"
+
 #include "handles.h"
-#include "marshal.h"
 #include "natives.h"
-#include "pathline.h"
 
 static jlong create_cancel(PL_NATIVE)
 {
@@ -39,18 +39,18 @@ static jlong list_catalog(PL_NATIVE, jstring folder)
     return pl_handle_open(env, PL_HANDLE_TABLE, table, NULL);
 }
 
-static void read_selection(const struct pl_fields *query, struct pl_selection *selection)
+void pl_jni_read_selection(const struct pl_fields *fields, struct pl_selection *selection)
 {
-    const struct pl_fields fields = pl_fields_object(query, "selection", PL_JAVA_TYPE("Selection"));
-    selection->pids = pl_fields_ints(&fields, "pids", &selection->pid_count);
-    selection->tids = pl_fields_ints(&fields, "tids", &selection->tid_count);
-    selection->cpus = pl_fields_ints(&fields, "cpus", &selection->cpu_count);
-    selection->from_ns = pl_fields_long(&fields, "fromNs");
-    selection->to_ns = pl_fields_long(&fields, "toNs");
-    selection->span = pl_fields_text(&fields, "span");
-    selection->span_min_ns = pl_fields_long(&fields, "spanMinNs");
-    selection->span_count = pl_fields_long(&fields, "spanCount");
-    selection->source = pl_fields_text(&fields, "source");
+    selection->size = sizeof *selection;
+    selection->pids = pl_fields_ints(fields, "pids", &selection->pid_count);
+    selection->tids = pl_fields_ints(fields, "tids", &selection->tid_count);
+    selection->cpus = pl_fields_ints(fields, "cpus", &selection->cpu_count);
+    selection->from_ns = pl_fields_long(fields, "fromNs");
+    selection->to_ns = pl_fields_long(fields, "toNs");
+    selection->span = pl_fields_text(fields, "span");
+    selection->span_min_ns = pl_fields_long(fields, "spanMinNs");
+    selection->span_count = pl_fields_long(fields, "spanCount");
+    selection->source = pl_fields_text(fields, "source");
 }
 
 /* Java gives the rules as one array, with `from` and `to` in turn. */
@@ -71,30 +71,38 @@ static void read_source_rules(const struct pl_fields *fields, struct pl_query *q
     query->source_rule_count = count / 2;
 }
 
+void pl_jni_read_query(const struct pl_fields *fields, struct pl_query *query,
+                       struct pl_selection *selection)
+{
+    *query = (struct pl_query){.size = sizeof *query, .selection = selection};
+    query->view = pl_fields_int(fields, "view");
+    query->flags = pl_fields_int(fields, "flags");
+    query->function = pl_fields_int(fields, "function");
+    query->file = pl_fields_text(fields, "file");
+    query->filter = pl_fields_text(fields, "filter");
+    query->node = pl_fields_long(fields, "node");
+    query->depth = pl_fields_int(fields, "depth");
+    query->limit = pl_fields_int(fields, "limit");
+    query->min_percent = pl_fields_double(fields, "minPercent");
+    uint32_t expanded_count;
+    query->expanded = pl_fields_longs(fields, "expanded", &expanded_count);
+    query->expanded_count = expanded_count;
+    query->series = pl_fields_texts(fields, "series", &query->series_count);
+    query->bins = pl_fields_int(fields, "bins");
+    const struct pl_fields chosen =
+        pl_fields_object(fields, "selection", PL_JAVA_TYPE("Selection"));
+    pl_jni_read_selection(&chosen, selection);
+    read_source_rules(fields, query);
+}
+
 static jlong run_query(PL_NATIVE, jlong report_handle, jobject request, jstring program,
                        jlong cancel_handle)
 {
     PL_AUTO_ARENA struct pl_arena arena = {0};
-    const struct pl_fields fields = {env, request, &arena};
-    struct pl_selection selection = {.size = sizeof selection};
-    struct pl_query query = {.size = sizeof query, .selection = &selection};
+    struct pl_selection selection = {0};
+    struct pl_query query;
+    pl_jni_read_query(&(struct pl_fields){env, request, &arena}, &query, &selection);
     query.program = pl_jni_text(env, program, &arena);
-    query.view = pl_fields_int(&fields, "view");
-    query.flags = pl_fields_int(&fields, "flags");
-    query.function = pl_fields_int(&fields, "function");
-    query.file = pl_fields_text(&fields, "file");
-    query.filter = pl_fields_text(&fields, "filter");
-    query.node = pl_fields_long(&fields, "node");
-    query.depth = pl_fields_int(&fields, "depth");
-    query.limit = pl_fields_int(&fields, "limit");
-    query.min_percent = pl_fields_double(&fields, "minPercent");
-    uint32_t expanded_count;
-    query.expanded = pl_fields_longs(&fields, "expanded", &expanded_count);
-    query.expanded_count = expanded_count;
-    query.series = pl_fields_texts(&fields, "series", &query.series_count);
-    query.bins = pl_fields_int(&fields, "bins");
-    read_selection(&fields, &selection);
-    read_source_rules(&fields, &query);
 
     PL_AUTO_REFERENCE struct pl_reference report =
         pl_reference_take(env, report_handle, PL_HANDLE_REPORT);

@@ -16,6 +16,12 @@
   <extension point="org.eclipse.ui.editors">
     <editor id="org.pathline.ui.report" name="%editor.report" extensions="plr" default="true" icon="icons/report.png"
             class="org.pathline.ui.internal.editor.ReportEditor"/>
+    <editor id="org.pathline.ui.compare" name="%editor.compare" icon="icons/compare.png"
+            class="org.pathline.ui.internal.compare.CompareEditor"/>
+  </extension>
+
+  <extension point="org.eclipse.ui.elementFactories">
+    <factory id="org.pathline.ui.compare.input" class="org.pathline.ui.internal.compare.ComparisonInput$Factory"/>
   </extension>
 
   <extension point="org.eclipse.ui.workbench.texteditor.rulerColumns">

@@ -9,6 +9,8 @@ import java.util.stream.Stream;
 /** Writes rows as delimited text that a spreadsheet cannot mistake for formulas. */
 public final class Csv {
     private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@]|^[\\t\\r]");
+    private static final Pattern NUMBER = Pattern.compile("-\\d+(\\.\\d+)?(E-?\\d+)?");
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\t\\n]]");
 
     private Csv() {
     }
@@ -27,8 +29,11 @@ public final class Csv {
     }
 
     private static String quote(String text, String separator) {
-        String safe = FORMULA.matcher(text).find() ? "'" + text : text;
-        boolean isPlain = Stream.of(separator, "\"", "\n", "\r").noneMatch(safe::contains);
+        String plain =
+                CONTROL.matcher(text).replaceAll(found -> String.format("\\\\x%02x", (int) found.group().charAt(0)));
+        String safe = FORMULA.matcher(plain).find() && !NUMBER.matcher(plain).matches() ? "'" + plain : plain;
+        // Spreadsheets in some locales split at semicolons and tabs too.
+        boolean isPlain = Stream.of(separator, "\"", "\n", ";", "\t").noneMatch(safe::contains);
         return isPlain ? safe : '"' + safe.replace("\"", "\"\"") + '"';
     }
 }

@@ -29,6 +29,21 @@ public final class Report implements AutoCloseable {
         }
     }
 
+    /** Writes the query's selection. A failure leaves the file as it was. */
+    public void export(Query query, ExportFormat format, Path file, Cancellation cancellation)
+            throws PathlineException {
+        Handle token = cancellation.attach();
+        try {
+            Native.get().exportReport(handle.value(), query, format.ordinal(), file.toString(), token.value());
+        } finally {
+            cancellation.detach(token);
+        }
+    }
+
+    long handle() {
+        return handle.value();
+    }
+
     /** Cancels the queries under way. The last of them frees the report. */
     @Override
     public void close() {

@@ -13,6 +13,7 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.Version;
 import org.pathline.core.AnalysisRequest;
 import org.pathline.core.CaptureRequest;
+import org.pathline.core.Comparison;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Query;
 import org.pathline.core.TaskEvent;
@@ -133,6 +134,14 @@ public final class Native {
     public native long listCatalog(String folder) throws PathlineException;
 
     public native long runQuery(long report, Query query, String program, long cancel) throws PathlineException;
+
+    public native long compare(Comparison comparison, Query query, long cancel) throws PathlineException;
+
+    public native void exportComparison(Comparison comparison, Query query, int format, String path, long cancel)
+            throws PathlineException;
+
+    public native void exportReport(long report, Query query, int format, String path, long cancel)
+            throws PathlineException;
 
     public native int countRows(long table) throws PathlineException;
 

@@ -1,13 +1,18 @@
 package org.pathline.ui.internal;
 
+import java.util.function.Consumer;
+
 import org.eclipse.jface.resource.JFaceResources;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.Color;
 import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.Image;
+import org.eclipse.swt.graphics.ImageData;
 import org.eclipse.swt.graphics.LineAttributes;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.graphics.TextLayout;
+import org.eclipse.swt.widgets.Display;
 
 /** Text and bars, as all of Pathline's own controls draw them. */
 public final class Drawing {
@@ -65,6 +70,20 @@ public final class Drawing {
         layout.draw(gc, area.x + (area.width - layout.getWidth()) / 2,
                 area.y + Math.max(4, (area.height - layout.getBounds().height) * 2 / 5));
         layout.dispose();
+    }
+
+    /** Paints off the screen, at the screen's scale. */
+    public static ImageData capture(Point size, Consumer<GC> painter) {
+        Display display = Display.getCurrent();
+        Image image = new Image(display, Math.max(1, size.x), Math.max(1, size.y));
+        GC gc = new GC(image);
+        try {
+            painter.accept(gc);
+            return image.getImageData(display.getPrimaryMonitor().getZoom());
+        } finally {
+            gc.dispose();
+            image.dispose();
+        }
     }
 
     public static void fill(GC gc, Color color, Rectangle box) {

@@ -11,6 +11,8 @@ import org.eclipse.swt.dnd.TextTransfer;
 import org.eclipse.swt.dnd.Transfer;
 import org.eclipse.swt.graphics.Font;
 import org.eclipse.swt.graphics.GC;
+import org.eclipse.swt.graphics.ImageData;
+import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.widgets.Canvas;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Event;
@@ -21,11 +23,7 @@ public abstract class Surface extends Canvas {
 
     protected Surface(Composite parent, int style) {
         super(parent, style | SWT.DOUBLE_BUFFERED | SWT.NO_BACKGROUND);
-        addListener(SWT.Paint, event -> {
-            event.gc.setAntialias(SWT.ON);
-            event.gc.setFont(JFaceResources.getDefaultFont());
-            paint(event.gc, new Palette());
-        });
+        addListener(SWT.Paint, event -> paintAll(event.gc));
         addListener(SWT.Traverse, event -> event.doit = event.detail != SWT.TRAVERSE_ARROW_NEXT
                 && event.detail != SWT.TRAVERSE_ARROW_PREVIOUS && event.detail != SWT.TRAVERSE_RETURN);
         addListener(SWT.MenuDetect, event -> showTip(""));
@@ -39,6 +37,17 @@ public abstract class Surface extends Canvas {
 
     /** What a screen reader says: the selected item, or the control's text. */
     public abstract String spoken();
+
+    /** What it shows now. */
+    public final ImageData snapshot() {
+        return Drawing.capture(new Point(getClientArea().width, getClientArea().height), this::paintAll);
+    }
+
+    private void paintAll(GC gc) {
+        gc.setAntialias(SWT.ON);
+        gc.setFont(JFaceResources.getDefaultFont());
+        paint(gc, new Palette());
+    }
 
     /** The handler tells whether it used the key. */
     protected final void onKey(Predicate<Event> handler) {

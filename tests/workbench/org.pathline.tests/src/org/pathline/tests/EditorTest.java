@@ -108,7 +108,7 @@ public class EditorTest extends WorkbenchTest {
                 copied.get(0).contains("\tmedian\tdenoise.c:") && !copied.get(0).contains("pathline-demo"));
 
         Path file = Path.of("functions.csv");
-        CsvExport.write(Ui.get(() -> again.pane().export()), file).join();
+        CsvExport.write(Ui.get(() -> again.pane().export()), file);
         List<String> lines = Files.readAllLines(file);
         assertEquals(
                 "self,self_percent,total,total_percent,function,file,line,instances,frame_bytes,frame_kind,code_bytes",

@@ -158,7 +158,7 @@ final class Overview {
                 });
     }
 
-    private static String describe(Selection selection) {
+    static String describe(Selection selection) {
         List<String> parts = new ArrayList<>();
         describe(selection.processes(), Messages.get("scope.process", "{0}"), Messages.get("scope.processes", "{0}"),
                 parts);

@@ -1,6 +1,7 @@
 package org.pathline.ui.internal.editor;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -37,6 +38,8 @@ import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Inputs;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.export.Choice;
+import org.pathline.ui.internal.export.ExportDialog;
 import org.pathline.ui.internal.panes.Pane;
 import org.pathline.ui.internal.panes.PaneKind;
 import org.pathline.ui.internal.panes.PaneSite;
@@ -66,6 +69,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     private Session session;
     private SourceOpener sources;
     private Overview overview;
+    private FindingsBar findings;
     private LiveBar liveBar;
     private Composite root;
     private Composite body;
@@ -109,6 +113,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(root);
         liveBar = new LiveBar(root, this::reopen);
         overview = new Overview(root, session, () -> tabs.offer(PaneKind.MEMORY));
+        findings = new FindingsBar(root, this);
         createTabRow();
         body = new Composite(root, SWT.NONE);
         body.setLayout(stack);
@@ -128,7 +133,9 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         navigation.add(history.back());
         navigation.add(history.forward());
         navigation.createControl(row);
-        tabs = new TabStrip(row, this::switchTo);
+        tabs = new TabStrip(row, List.of(PaneKind.values()), tab -> switchTo((PaneKind) tab));
+        tabs.hide(PaneKind.MEMORY);
+        tabs.select(kind);
         tools.createControl(row);
         Palette.paintWith(Palette::surface, row, navigation.getControl(), tools.getControl());
         row.addListener(SWT.Dispose, event -> List.of(navigation, tools).forEach(ToolBarManager::dispose));
@@ -206,6 +213,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         overview.load();
         panes.values().forEach(Pane::invalidate);
         present(kind, null);
+        findings.load();
     }
 
     public PaneKind kind() {
@@ -276,7 +284,10 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     }
 
     private void export() {
-        CsvExport.ask(root.getShell(), getPartName() + " " + kind.title(), pane().export());
+        List<Choice> choices = new ArrayList<>(pane().pictures());
+        choices.add(Choice.table(pane().export()));
+        choices.addAll(Choice.ofReport(session));
+        new ExportDialog(root.getShell(), getPartName() + " " + kind.title(), choices).open();
     }
 
     @Override

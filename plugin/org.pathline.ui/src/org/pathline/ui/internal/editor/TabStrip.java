@@ -1,7 +1,8 @@
 package org.pathline.ui.internal.editor;
 
-import java.util.EnumMap;
-import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -19,41 +20,48 @@ import org.eclipse.swt.widgets.Event;
 import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.Surface;
-import org.pathline.ui.internal.panes.PaneKind;
+import org.pathline.ui.internal.Tab;
 
 /** The panes' tabs. Where there is little room, only the selected one keeps its title. */
 public final class TabStrip extends Surface {
     private static final int PADDING = 10;
     private static final int ICON_ROOM = 22;
 
-    private final Set<PaneKind> kinds = EnumSet.complementOf(EnumSet.of(PaneKind.MEMORY));
-    private PaneKind selected = PaneKind.TIMELINE;
-    private PaneKind hovered;
+    private final List<? extends Tab> all;
+    private final Set<Tab> hidden = new HashSet<>();
+    private Tab selected;
+    private Tab hovered;
 
-    TabStrip(Composite parent, Consumer<PaneKind> onChoose) {
+    public TabStrip(Composite parent, List<? extends Tab> all, Consumer<Tab> onChoose) {
         super(parent, SWT.NO_FOCUS);
+        this.all = all;
+        selected = all.get(0);
         setLayoutData(new GridData(SWT.FILL, SWT.FILL, true, false));
         addListener(SWT.MouseDown, event -> tabAt(event).ifPresent(onChoose));
         addListener(SWT.MouseMove, event -> hover(tabAt(event).orElse(null)));
         addListener(SWT.MouseExit, event -> hover(null));
     }
 
-    void select(PaneKind kind) {
+    public void select(Tab kind) {
         selected = kind;
         redraw();
     }
 
     /** For a pane that only some reports have. */
-    void offer(PaneKind kind) {
-        kinds.add(kind);
+    void hide(Tab kind) {
+        hidden.add(kind);
+    }
+
+    void offer(Tab kind) {
+        hidden.remove(kind);
         redraw();
     }
 
-    boolean has(PaneKind kind) {
-        return kinds.contains(kind);
+    boolean has(Tab kind) {
+        return !hidden.contains(kind);
     }
 
-    private void hover(PaneKind kind) {
+    private void hover(Tab kind) {
         if (kind != hovered) {
             hovered = kind;
             showTip(kind == null ? "" : kind.title());
@@ -61,21 +69,22 @@ public final class TabStrip extends Surface {
         }
     }
 
-    private Optional<PaneKind> tabAt(Event event) {
-        Map<PaneKind, Rectangle> tabs = tabs();
-        return kinds.stream().filter(kind -> tabs.get(kind).contains(event.x, event.y)).findFirst();
+    private Optional<Tab> tabAt(Event event) {
+        Map<Tab, Rectangle> tabs = tabs();
+        return tabs.keySet().stream().filter(kind -> tabs.get(kind).contains(event.x, event.y)).findFirst();
     }
 
-    public Map<PaneKind, Rectangle> tabs() {
+    public Map<Tab, Rectangle> tabs() {
         return measure(JFaceResources.getDefaultFont(), this::arrange);
     }
 
-    private Map<PaneKind, Rectangle> arrange(GC gc) {
+    private Map<Tab, Rectangle> arrange(GC gc) {
         Rectangle area = getClientArea();
+        List<? extends Tab> kinds = all.stream().filter(this::has).toList();
         int wanted = kinds.stream().mapToInt(kind -> gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING).sum();
-        Map<PaneKind, Rectangle> tabs = new EnumMap<>(PaneKind.class);
+        Map<Tab, Rectangle> tabs = new LinkedHashMap<>();
         int x = 0;
-        for (PaneKind kind : kinds) {
+        for (Tab kind : kinds) {
             int width = wanted <= area.width || kind == selected
                     ? gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING
                     : ICON_ROOM + PADDING + 4;

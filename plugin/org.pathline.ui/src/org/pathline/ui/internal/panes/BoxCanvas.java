@@ -46,6 +46,10 @@ public abstract class BoxCanvas extends Surface {
 
     abstract void paintBoxes(GC gc, Palette palette);
 
+    String describe(Row box) {
+        return Formats.describe(box);
+    }
+
     /** For new boxes. The message shows if there are none. */
     final void reset(String whenEmpty) {
         message = whenEmpty;
@@ -77,12 +81,12 @@ public abstract class BoxCanvas extends Surface {
 
     /** The workbench's Copy command finds this by its name. */
     public final void copy() {
-        selected().map(Formats::describe).ifPresent(this::copyText);
+        selected().map(this::describe).ifPresent(this::copyText);
     }
 
     @Override
     public final String spoken() {
-        return selected().map(Formats::describe).orElse(boxes().isEmpty() ? message : "");
+        return selected().map(this::describe).orElse(boxes().isEmpty() ? message : "");
     }
 
     @Override

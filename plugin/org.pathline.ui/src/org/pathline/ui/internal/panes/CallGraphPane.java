@@ -1,5 +1,6 @@
 package org.pathline.ui.internal.panes;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -16,6 +17,7 @@ import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.export.Choice;
 import org.pathline.ui.internal.report.FunctionRef;
 import org.pathline.ui.internal.report.Loader;
 
@@ -133,6 +135,13 @@ final class CallGraphPane extends Pane {
     @Override
     public Export export() {
         return Export.of(canvas.graph().edges());
+    }
+
+    @Override
+    public List<Choice> pictures() {
+        int id = canvas.boxes().find(session().rowsOf(focus)).map(box -> (int) box.integer("function_id")).orElse(0);
+        return List.of(Choice.svg(session(), queries -> queries.of(View.CALL_GRAPH).limit(limit).function(id)
+                .depth(id == 0 ? 0 : FOCUS_DEPTH).filter(filter())), Choice.png(canvas::snapshot));
     }
 
     @Override

@@ -40,8 +40,19 @@ public final class FlameCanvas extends BoxCanvas {
     /** How far the root has been scrolled out of view. */
     private int scrolled;
     private Row hovered;
+    private Look look;
 
-    FlameCanvas(Composite parent, Consumer<Row> onSelect, LongConsumer onZoom) {
+    /** For boxes that stand for something other than one profile's costs. */
+    public interface Look {
+        Color colorOf(Row box, Palette palette);
+
+        /** What stands at the box's right end. */
+        String figureOf(Row box);
+
+        String describe(Row box);
+    }
+
+    public FlameCanvas(Composite parent, Consumer<Row> onSelect, LongConsumer onZoom) {
         super(parent, SWT.V_SCROLL, onSelect);
         this.onZoom = onZoom;
         addListener(SWT.Resize, event -> scrollTo(scrolled));
@@ -53,7 +64,7 @@ public final class FlameCanvas extends BoxCanvas {
         onKey(this::key);
     }
 
-    void show(Table newBoxes, long zoomedNode, boolean inverted, String whenEmpty) {
+    public void show(Table newBoxes, long zoomedNode, boolean inverted, String whenEmpty) {
         boxes = newBoxes;
         reset(whenEmpty);
         isInverted = inverted;
@@ -62,11 +73,20 @@ public final class FlameCanvas extends BoxCanvas {
                 .collect(Collectors.groupingBy(box -> box.integer("depth"), TreeMap::new, Collectors.toList()))
                 .values());
         zoomedDepth = boxes.find(box -> box.integer("node") == zoomedNode).map(box -> box.integer("depth")).orElse(0L);
-        largestSelf = boxes.stream().mapToDouble(box -> box.real("self_percent")).max().orElse(0);
+        largestSelf = look != null ? 0 : boxes.stream().mapToDouble(box -> box.real("self_percent")).max().orElse(0);
         scrollTo((int) (zoomedDepth - 2) * rowHeight);
     }
 
-    void setSearching(boolean value) {
+    public void setLook(Look value) {
+        look = value;
+    }
+
+    @Override
+    String describe(Row box) {
+        return look == null ? super.describe(box) : look.describe(box);
+    }
+
+    public void setSearching(boolean value) {
         isSearching = value;
     }
 
@@ -121,7 +141,7 @@ public final class FlameCanvas extends BoxCanvas {
     private void hover(Row box) {
         if (!Objects.equals(box, hovered)) {
             hovered = box;
-            showTip(box == null ? "" : Formats.describe(box));
+            showTip(box == null ? "" : describe(box));
             redraw();
         }
     }
@@ -192,7 +212,7 @@ public final class FlameCanvas extends BoxCanvas {
         int used = Drawing.text(gc, Drawing.fitName(gc, Formats.cell(box, "function"), label.width),
                 isFaded ? Palette.blend(color, ink, 0.7) : ink, label,
                 SWT.LEFT);
-        String share = Formats.cell(box, "total_percent");
+        String share = look != null ? look.figureOf(box) : Formats.cell(box, "total_percent");
         if (label.width - used > gc.stringExtent(share).x + 12) {
             label.width -= 2;
             Drawing.text(gc, share, Palette.blend(color, ink, 0.72), label, SWT.RIGHT);
@@ -201,6 +221,9 @@ public final class FlameCanvas extends BoxCanvas {
 
     /** Redder with more self cost. The kernel is cool, and what is no function or has no name is grey. */
     private Color colorOf(Row box, Palette palette) {
+        if (look != null) {
+            return look.colorOf(box, palette);
+        }
         String name = box.text("function");
         if (!box.text("kind").equals("function")) {
             return palette.tint(Palette.blend(palette.text(), palette.accent(), 0.35), 0.17);

@@ -1,6 +1,7 @@
 package org.pathline.ui.internal.panes;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -16,6 +17,7 @@ import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.export.Choice;
 import org.pathline.ui.internal.report.Loader;
 
 /** The call tree as nested boxes, each as wide as its cost. */
@@ -100,6 +102,15 @@ final class FlameGraphPane extends Pane {
     @Override
     public Export export() {
         return Export.of(canvas.boxes());
+    }
+
+    @Override
+    public List<Choice> pictures() {
+        CallTree tree = new CallTree(inverted.isChecked(), mergeThreads.isChecked(), filter());
+        return List.of(
+                Choice.svg(session(),
+                        queries -> tree.query(queries, View.FLAME_GRAPH).node(zoomed).filter(tree.filter())),
+                Choice.png(canvas::snapshot));
     }
 
     @Override

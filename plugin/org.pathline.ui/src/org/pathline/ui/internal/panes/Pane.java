@@ -18,6 +18,7 @@ import org.pathline.core.Table;
 import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.export.Choice;
 import org.pathline.ui.internal.grid.Column;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.report.FunctionRef;
@@ -87,6 +88,11 @@ public abstract class Pane extends Composite {
     public Export export() {
         Grid grid = grids.stream().filter(Grid::isFocusControl).findFirst().orElse(grids.get(0));
         return new Export(grid.rows(), grid.exportedColumns());
+    }
+
+    /** The ways to export what the pane draws. */
+    public List<Choice> pictures() {
+        return List.of();
     }
 
     public void openSource() {

@@ -6,12 +6,13 @@ import java.util.function.BiFunction;
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Tab;
 import org.pathline.ui.internal.annotations.AnnotationTracks;
 import org.pathline.ui.internal.annotations.LogPane;
 import org.pathline.ui.internal.timeline.TimelinePane;
 
 /** The tabs of the report editor, in their order. A new pane needs a line here, and a command in plugin.xml. */
-public enum PaneKind {
+public enum PaneKind implements Tab {
     TIMELINE(Messages.get("timeline.title"), Icon.TIMELINE,
             (parent, site) -> new TimelinePane(parent, site, List.of(new AnnotationTracks()))),
     CALL_PATHS(Messages.get("pane.callPaths"), Icon.CALL_PATHS, CallPathsPane::new),
@@ -33,10 +34,12 @@ public enum PaneKind {
         this.factory = factory;
     }
 
+    @Override
     public String title() {
         return title;
     }
 
+    @Override
     public Icon icon() {
         return icon;
     }

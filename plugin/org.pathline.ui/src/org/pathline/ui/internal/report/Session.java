@@ -197,6 +197,11 @@ public final class Session {
         return new Loader(this, onError);
     }
 
+    /** The state now, for work that no later change supersedes. */
+    public Queries snapshot() {
+        return queries(new Cancellation());
+    }
+
     Queries queries(Cancellation cancellation) {
         return new Queries(report, selection, foldsInlined, epoch, SourceRules.effective(path), cancellation);
     }
