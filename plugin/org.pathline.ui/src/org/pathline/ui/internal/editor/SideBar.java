@@ -8,6 +8,7 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.core.Catalog;
+import org.pathline.core.Query;
 import org.pathline.core.Table;
 import org.pathline.core.View;
 import org.pathline.ui.internal.Caption;
@@ -54,8 +55,8 @@ public final class SideBar {
         }
         loader.load(
                 queries -> List.of(isSingle ? queries.run(View.THREADS) : Table.EMPTY, queries.run(View.CORES),
-                        queries.run(View.INFO)),
+                        queries.run(View.INFO), queries.run(new Query(View.SPANS))),
                 tables -> new SelectionDialog(scope.getShell(), first, tables.get(0), tables.get(1),
-                        tables.get(2).get(0).real("duration")).open());
+                        tables.get(3), tables.get(2).get(0).real("duration")).open());
     }
 }
