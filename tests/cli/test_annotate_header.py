@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 from support import annotated
-from support.annotated import INCLUDE, QUIET, SOURCES, tell, texts
-from support.capture import children, counters, finish, needs_root, wait_until, warnings
+from support.annotated import INCLUDE, QUIET, SOURCES, stop, tell, texts
+from support.capture import children, counters, finish, needs_root, running, wait_until, warnings
 from support.programs import AARCH64, ARMHF
-from support.tool import pathline, rows, run, stacks
+from support.tool import PATHLINE, pathline, rows, run, stacks
 
 STRICT = ["-O2", "-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", INCLUDE]
 
@@ -156,17 +156,12 @@ def test_what_a_program_said_outlives_its_crash(island, program, tmp_path):
     assert (span["text"], span["is_unfinished"]) == ("last words", True)
 
 
-def stop(recorder):
-    recorder.send_signal(signal.SIGINT)
-    return finish(recorder)
-
-
 def test_a_running_program_is_recorded_only_during_each_capture(island, program, tmp_path):
-    with island.program(program, "obey") as running:
+    with island.program(program, "obey") as speaker:
         for name in "first", "second":
-            assert tell(running, "unheard") == "0"
-            with island.recording(tmp_path / f"{name}.plc", "-p", running.pid) as recorder:
-                assert tell(running, name) == "1"
+            assert tell(speaker, "unheard") == "0"
+            with island.recording(tmp_path / f"{name}.plc", "-p", speaker.pid) as recorder:
+                assert tell(speaker, name) == "1"
                 stop(recorder)
             assert texts(tmp_path / f"{name}.plc") == [name]
 
@@ -191,15 +186,15 @@ def test_each_capture_gets_only_its_own_program(island, program, tmp_path):
 def test_a_stalled_agent_never_blocks_the_program(island, program, tmp_path):
     capture, spans = tmp_path / "run.plc", 100_000
     with (
-        island.program(program, "obey", spans) as running,
-        island.recording(capture, "-p", running.pid) as recorder,
+        island.program(program, "obey", spans) as speaker,
+        island.recording(capture, "-p", speaker.pid) as recorder,
     ):
         family = [recorder.pid]
         while children(family[-1]):
             family += children(family[-1])
         os.kill(family[-1], signal.SIGSTOP)
         try:
-            tell(running, "+")
+            tell(speaker, "+")
         finally:
             os.kill(family[-1], signal.SIGCONT)
         stop(recorder)
@@ -210,13 +205,42 @@ def test_a_stalled_agent_never_blocks_the_program(island, program, tmp_path):
     assert f"dropped {2 * spans - kept} annotations" in warnings(capture)
 
 
+def test_the_ring_wraps_around_without_a_loss(island, program, tmp_path):
+    island.record(tmp_path / "run.plc", *QUIET, "--", program, "steady", "100000")
+    [jobs] = rows(tmp_path / "run.plc", "spans")
+    assert (jobs["span"], jobs["count"]) == ("job #", 100_000)
+    assert texts(tmp_path / "run.plc", "--limit", "3") == ["job 0", "job 1", "job 2"]
+    assert "annotations" not in warnings(tmp_path / "run.plc")
+
+
+def test_a_live_report_has_them_as_they_come(island, program, tmp_path):
+    capture, live = tmp_path / "run.plc", tmp_path / "live.plr"
+
+    def is_shown(text):
+        tell(speaker, "tick")
+        return text in pathline("report", live, "--view", "log", status=None).stdout
+
+    with (
+        island.program(program, "obey", "5") as speaker,
+        island.recording(capture, "-p", speaker.pid) as recorder,
+        running(PATHLINE, "analyze", capture, "--follow", "-o", live) as analysis,
+    ):
+        tell(speaker, "+")
+        wait_until(lambda: is_shown("job 4"))
+        tell(speaker, "later")
+        wait_until(lambda: is_shown("later"))
+        stop(recorder)
+        finish(analysis)
+    assert rows(live, "log") == rows(capture, "log")
+
+
 def test_a_program_that_overwrites_its_ring_is_cut_off(island, program, tmp_path):
     with (
-        island.program(program, "obey") as running,
-        island.recording(tmp_path / "run.plc", "-p", running.pid) as recorder,
+        island.program(program, "obey") as speaker,
+        island.recording(tmp_path / "run.plc", "-p", speaker.pid) as recorder,
     ):
-        tell(running, "!")
-        wait_until(lambda: tell(running, "anyone?") == "0")
+        tell(speaker, "!")
+        wait_until(lambda: tell(speaker, "anyone?") == "0")
         stop(recorder)
     assert "could not read a program's memory" in warnings(tmp_path / "run.plc")
 

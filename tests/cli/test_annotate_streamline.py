@@ -1,14 +1,13 @@
 """Programs that speak Streamline's annotation protocol to Pathline's agent."""
 
 import json
-import signal
 from collections import Counter
 from operator import itemgetter
 
 import pytest
 from support import annotated
-from support.annotated import QUIET, SPEAKER, tell, texts
-from support.capture import counters, finish, needs_root, warnings
+from support.annotated import QUIET, SPEAKER, stop, tell, texts
+from support.capture import counters, needs_root, warnings
 from support.tool import outside_data, pathline, rows
 
 GIF = b"GIF89a\1\0\1\0\x80\0\0\xff\0\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
@@ -161,11 +160,6 @@ def test_bad_streams_cost_only_themselves(island, tmp_path):
         "2 annotations have times",
     ):
         assert words in warnings(capture)
-
-
-def stop(recorder):
-    recorder.send_signal(signal.SIGINT)
-    return finish(recorder)
 
 
 def test_captures_share_the_sockets_and_outlive_each_other(island, tmp_path):

@@ -2,24 +2,25 @@
 
 import contextlib
 import os
+import signal
 import sys
 
 import pytest
 
 from support import streamline_annotations
-from support.capture import STARTED, kinds, running, wait_until
+from support.capture import STARTED, finish, kinds, running, wait_until
 from support.tool import PATHLINE, ROOT, WORKLOADS, rows, run
 
 SOURCES = WORKLOADS / "annotate"
 INCLUDE = f"-I{ROOT / 'native' / 'include'}"
+ANNOTATED_FLAGS = ["-O2", "-g", "-D_GNU_SOURCE", "-pthread", INCLUDE, SOURCES / "annotated.c"]
 SPEAKER = [sys.executable, "-S", streamline_annotations.__file__]
 QUIET = ["--rate", "none", "--keep-images", "none"]
 
 
 def build_annotated(folder):
     program = folder / "annotated"
-    flags = ["-O2", "-g", "-D_GNU_SOURCE", "-pthread", INCLUDE]
-    run("gcc", *flags, "-o", program, SOURCES / "annotated.c")
+    run("gcc", "-o", program, *ANNOTATED_FLAGS)
     return program
 
 
@@ -69,6 +70,11 @@ def tell(program, line):
     answer = program.stdout.readline()
     assert answer, program.stderr.read()
     return answer.strip()
+
+
+def stop(recorder):
+    recorder.send_signal(signal.SIGINT)
+    return finish(recorder)
 
 
 def texts(capture, *words):
