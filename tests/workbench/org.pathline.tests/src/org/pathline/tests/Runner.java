@@ -32,7 +32,8 @@ public final class Runner implements IApplication, ITestHarness {
     private static final List<Class<?>> SUITE = List.of(CaptureTest.class, BadInputTest.class, OptionsTest.class,
             CountersTest.class, BoardTest.class, CaptureFilesTest.class, TablePanesTest.class,
             CodePaneTest.class, GraphPanesTest.class, EditorTest.class, LargeReportTest.class, NativeTest.class,
-            NamesTest.class, CompareTest.class, FindingsTest.class, ExportTest.class, SpeTest.class);
+            NamesTest.class, CompareTest.class, FindingsTest.class, ExportTest.class,
+            LogTest.class, SpeTest.class);
 
     private final Map<Description, String> outcomes = new LinkedHashMap<>();
     private final Map<Description, String> details = new HashMap<>();
