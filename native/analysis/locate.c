@@ -67,6 +67,7 @@ static struct pl_error *finish(struct pl_analysis *analysis, struct inquiry *inq
     PL_TRY(begin(analysis, inquiry));
     PL_TRY(pl_image_end_resolving(image));
     PL_TRY(pl_analysis_merge_locations(analysis, image, &inquiry->answer));
+    pl_dwarf_release(&image->dwarf);
     if (!(analysis->options.flags & PL_ANALYSIS_NO_CODE)) {
         pl_analysis_progress(analysis, "Keeping code", image->name, done, total);
         PL_TRY(pl_analysis_store_code(analysis, image, &inquiry->answer));

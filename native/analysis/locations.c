@@ -25,6 +25,8 @@ struct merger {
 static void merger_deinit(struct merger *merger)
 {
     pl_buffer_deinit(&merger->key);
+    /* The model's names lie in the keys. */
+    pl_arena_adopt(&merger->analysis->model.arena, &merger->functions.arena);
     pl_interner_deinit(&merger->functions);
     pl_interner_deinit(&merger->locations);
     pl_map_deinit(&merger->hosts_by_symbol);
@@ -62,8 +64,9 @@ static struct pl_error *merge_function(struct merger *merger, struct pl_debug_fu
     PL_TRY_ALLOC(id != PL_NONE);
     *merged = merger->first_function + id;
     if (*merged == model->functions.count) {
-        function.name = *given.name ? pl_arena_string(&model->arena, given.name) : "[inlined]";
-        PL_TRY_ALLOC(function.name && pl_vector_push(&model->functions, function));
+        const char *kept = pl_interned(&merger->functions, id) + sizeof(uint64_t);
+        function.name = *kept ? kept : "[inlined]";
+        PL_TRY_ALLOC(pl_vector_push(&model->functions, function));
     }
     return NULL;
 }

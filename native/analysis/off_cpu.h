@@ -9,6 +9,7 @@ struct pl_wait {
     uint64_t row[PL_STREAM_COLUMN_COUNT];
     uint32_t source;
     bool is_over;
+    bool is_dropped;
 };
 
 /* Start from a zeroed one with `writer` set. */
@@ -17,6 +18,10 @@ struct pl_off_cpu {
     PL_VECTOR(struct pl_wait) waits; /* in order of their starts */
     size_t written;
     struct pl_map waits_by_thread;
+    bool has_spilled;
+    int spill_fd;
+    uint64_t spilled;
+    PL_VECTOR(struct pl_wait) stragglers; /* those that were not over when they were spilled */
 };
 
 void pl_off_cpu_deinit(struct pl_off_cpu *off_cpu);
@@ -25,6 +30,8 @@ struct pl_error *pl_off_cpu_begin(struct pl_off_cpu *off_cpu, uint32_t source,
                                   const uint64_t row[PL_STREAM_COLUMN_COUNT]);
 /* The thread runs again, or has gone. */
 struct pl_error *pl_off_cpu_end(struct pl_off_cpu *off_cpu, uint32_t thread, uint64_t time_ns);
+/* Forgets the waits that a process is in, because a debugger holds it. */
+struct pl_error *pl_off_cpu_drop(struct pl_off_cpu *off_cpu, struct pl_model *model, uint32_t pid);
 /* Ends every wait. */
 struct pl_error *pl_off_cpu_finish(struct pl_off_cpu *off_cpu, uint64_t time_ns);
 

@@ -1,4 +1,4 @@
-/* An entry is a section's bytes followed by their CRC-32. It is named after the format's version,
+/* An entry is some bytes followed by their CRC-32. It is named after the format's version,
  * the debug file's identity and the section, and appears by a rename, so writers cannot collide. */
 #include "image/cache.h"
 
@@ -12,10 +12,12 @@
 
 enum {
     FORMAT_VERSION = 1,
-    SMALLEST_ENTRY = 1 << 20,
+    SMALLEST_SECTION = 1 << 20,
     DEFAULT_LIMIT_MB = 4096,
     CHECK_STEP = 8 << 20,
 };
+
+static const char CONTENTS[] = "contents";
 
 struct entry {
     uint64_t used_ns;
@@ -38,30 +40,34 @@ static char *cache_folder(void)
     return home && *home ? pl_format("%s/.cache/pathline/sections", home) : NULL;
 }
 
-/* The build-id alone would not do: dwz and strip change a file and keep it. The section's last
- * bytes hold the checksum of its contents. The file's time is left out, so that copies match. */
-static char *entry_path(const struct pl_elf *elf, const struct pl_elf_section *section)
+/* The build-id alone would not do: dwz and strip change a file and keep it. A compressed section's
+ * last bytes hold the checksum of its contents, so copies of the file match. For a plain section
+ * the file's time stands in for that. */
+static char *entry_path(const struct pl_elf *elf, const struct pl_elf_section *section,
+                        const char *kind)
 {
     enum {
         TAIL_SIZE = 4096
     };
-    struct pl_cursor file =
-        pl_cursor_at(elf->bytes, section->file_offset + section->size -
-                                     PL_MIN(section->size, (uint64_t)TAIL_SIZE));
-    struct pl_bytes tail = pl_cursor_bytes(&file, PL_MIN(section->size, (uint64_t)TAIL_SIZE));
     PL_AUTO_FREE char *folder = cache_folder();
-    if (!folder || !elf->build_id.size || elf->is_object || !(section->flags & SHF_COMPRESSED))
+    if (!folder || !section || !elf->build_id.size || elf->is_object)
         return NULL;
+    uint64_t tail_size = PL_MIN(section->size, (uint64_t)TAIL_SIZE);
+    struct pl_cursor file =
+        pl_cursor_at(elf->bytes, section->file_offset + section->size - tail_size);
+    struct pl_bytes tail = pl_cursor_bytes(&file, tail_size);
+    uint64_t identity = pl_hash_bytes(tail.data, tail.size);
+    if (!(section->flags & SHF_COMPRESSED))
+        identity ^= pl_hash_u64(elf->info.modified_ns);
     char id[PL_BUILD_ID_TEXT_SIZE];
-    return pl_format("%s/%d-%s-%" PRIx64 "-%016" PRIx64, folder, FORMAT_VERSION,
-                     pl_build_id_format(&elf->build_id, id), section->size,
-                     pl_hash_bytes(tail.data, tail.size));
+    return pl_format("%s/%d-%s-%" PRIx64 "-%016" PRIx64 "-%s", folder, FORMAT_VERSION,
+                     pl_build_id_format(&elf->build_id, id), section->size, identity, kind);
 }
 
 /* Gives the pages back as it goes, since an analysis reads only a few of them again. */
 static bool is_whole(struct pl_bytes entry)
 {
-    if (entry.size < SMALLEST_ENTRY)
+    if (entry.size <= sizeof(uint32_t))
         return false;
     struct pl_cursor rest = pl_cursor_of(entry);
     uint32_t checksum = 0;
@@ -74,22 +80,31 @@ static bool is_whole(struct pl_bytes entry)
     return pl_cursor_u32(&rest) == checksum;
 }
 
-bool pl_cache_load(const struct pl_elf *elf, struct pl_elf_section *section)
+struct pl_bytes pl_cache_load_derived(const struct pl_elf *elf,
+                                      const struct pl_elf_section *section, const char *kind,
+                                      struct pl_bytes *mapping)
 {
-    PL_AUTO_FREE char *path = section && !section->unpacked.data ? entry_path(elf, section) : NULL;
+    PL_AUTO_FREE char *path = entry_path(elf, section, kind);
     PL_AUTO_CLOSE int fd = -1;
     struct pl_bytes entry;
     if (!path || !pl_succeeded(pl_file_open(path, &fd)) ||
         !pl_succeeded(pl_file_map(fd, path, &entry)))
-        return false;
+        return (struct pl_bytes){0};
     if (!is_whole(entry)) {
         pl_file_unmap(&entry);
-        return false;
+        return (struct pl_bytes){0};
     }
     pl_file_touch(fd);
-    section->cached = entry;
-    section->unpacked = (struct pl_bytes){entry.data, entry.size - sizeof(uint32_t)};
-    return true;
+    *mapping = entry;
+    return (struct pl_bytes){entry.data, entry.size - sizeof(uint32_t)};
+}
+
+bool pl_cache_load(const struct pl_elf *elf, struct pl_elf_section *section)
+{
+    if (!section || section->unpacked.data || !(section->flags & SHF_COMPRESSED))
+        return false;
+    section->unpacked = pl_cache_load_derived(elf, section, CONTENTS, &section->cached);
+    return section->unpacked.size;
 }
 
 static struct pl_error *list_entry(void *context, const char *path, const struct pl_file_info *info)
@@ -121,19 +136,25 @@ static uint64_t size_limit(void)
     return PL_MIN(megabytes, (uint64_t)UINT32_MAX) << 20;
 }
 
-void pl_cache_store(const struct pl_elf *elf, const struct pl_elf_section *section)
+void pl_cache_store_derived(const struct pl_elf *elf, const struct pl_elf_section *section,
+                            const char *kind, struct pl_bytes contents)
 {
     uint32_t checksum;
     uint64_t limit = size_limit();
-    if (!section || section->cached.size || section->unpacked.size < SMALLEST_ENTRY ||
-        section->unpacked.size + sizeof checksum > limit)
-        return;
     PL_AUTO_FREE char *folder = cache_folder();
-    PL_AUTO_FREE char *path = entry_path(elf, section);
-    if (!folder || !path || pl_elf_has_changed(elf) || !pl_succeeded(pl_folder_create(folder)))
+    PL_AUTO_FREE char *path = entry_path(elf, section, kind);
+    if (contents.size + sizeof checksum > limit || !folder || !path || pl_elf_has_changed(elf) ||
+        !pl_succeeded(pl_folder_create(folder)))
         return;
-    make_room(folder, limit - section->unpacked.size - sizeof checksum);
-    checksum = libdeflate_crc32(0, section->unpacked.data, section->unpacked.size);
-    struct pl_bytes parts[] = {section->unpacked, {(const uint8_t *)&checksum, sizeof checksum}};
+    make_room(folder, limit - contents.size - sizeof checksum);
+    checksum = libdeflate_crc32(0, contents.data, contents.size);
+    struct pl_bytes parts[] = {contents, {(const uint8_t *)&checksum, sizeof checksum}};
     pl_error_destroy(pl_file_store_parts(path, parts, PL_COUNT_OF(parts)));
+}
+
+void pl_cache_store(const struct pl_elf *elf, const struct pl_elf_section *section)
+{
+    if (section && (section->flags & SHF_COMPRESSED) && !section->cached.size &&
+        section->unpacked.size >= SMALLEST_SECTION)
+        pl_cache_store_derived(elf, section, CONTENTS, section->unpacked);
 }

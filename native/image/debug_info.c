@@ -10,6 +10,7 @@ void pl_debug_answer_deinit(struct pl_debug_answer *answer)
         pl_vector_deinit(&part->functions);
         pl_vector_deinit(&part->files);
         pl_vector_deinit(&part->lines);
+        pl_buffer_deinit(&part->listing);
         pl_arena_deinit(&part->arena);
     }
     pl_vector_deinit(&answer->parts);

@@ -3,6 +3,7 @@
 #ifndef PL_IMAGE_DEBUG_INFO_H
 #define PL_IMAGE_DEBUG_INFO_H
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "image/dwarf/ranges.h"
 
@@ -14,7 +15,7 @@ struct pl_debug_query {
 };
 
 struct pl_debug_function {
-    const char *name; /* qualified where the compiler allows; may be "" */
+    const char *name; /* qualified where the compiler allows; may be ""; may lie in a section */
     uint32_t file;    /* of its declaration, or PL_NONE */
     uint32_t line;
     bool is_mangled; /* only one that was not inlined: its symbol mostly names it instead */
@@ -55,6 +56,8 @@ struct pl_debug_part {
     PL_VECTOR(const char *) files;
     PL_VECTOR(struct pl_debug_line) lines; /* of the surroundings */
     const char *missing_file;              /* a .dwo that was not found, or null */
+    bool is_listed; /* the walk has listed the unit's functions, for the cache */
+    struct pl_buffer listing;
 };
 
 /* Zeroed, it is empty. */

@@ -25,7 +25,10 @@ bool pl_is_mangled(const char *symbol)
 /* Rust's older names are valid C++ names too, which end in a hash of sixteen digits. */
 static bool may_be_rust(const char *symbol)
 {
-    return symbol[1] == 'R' || strstr(symbol, "17h");
+    const size_t ending = strlen("17h0123456789abcdefE");
+    size_t length = strlen(symbol);
+    return symbol[1] == 'R' || strchr(symbol, '.') ||
+           (length > ending && pl_starts_with(symbol + length - ending, "17h"));
 }
 
 const char *pl_demangle(struct pl_arena *arena, const char *symbol)

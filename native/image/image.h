@@ -96,8 +96,7 @@ struct pl_bytes pl_image_code(const struct pl_image *image, uint64_t address);
 bool pl_image_is_thumb(const struct pl_image *image, uint64_t address);
 
 bool pl_image_has_lines(const struct pl_image *image);
-/* Other threads fill in the answer until the end, which must follow even an error. Afterwards the
- * decompressed debug information is freed, so ask once. */
+/* Other threads fill in the answer until the end, which must follow even an error. */
 struct pl_error *pl_image_begin_resolving(struct pl_image *image,
                                           const struct pl_debug_query *query,
                                           struct pl_debug_answer *answer);

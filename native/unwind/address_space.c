@@ -7,12 +7,18 @@ enum {
     FEWEST_ADDRESS_BITS = 39
 };
 
+static void forget_frames(struct pl_address_space *space)
+{
+    pl_map_deinit(&space->known_frames[0]);
+    pl_map_deinit(&space->known_frames[1]);
+    free(PL_TAKE(space->recent_callers));
+}
+
 void pl_address_space_deinit(struct pl_address_space *space)
 {
     pl_vector_deinit(&space->files.list);
     pl_vector_deinit(&space->jit_functions.list);
-    pl_map_deinit(&space->known_frames[0]);
-    pl_map_deinit(&space->known_frames[1]);
+    forget_frames(space);
     *space = (struct pl_address_space){0};
 }
 
@@ -56,10 +62,8 @@ static struct pl_error *insert(struct pl_address_space *space, struct pl_mapping
     bool changes_frames = space->fallback;
     for (size_t i = first; i < after; i++)
         changes_frames |= !shows_the_same(&items[i], &mapping);
-    if (changes_frames) {
-        pl_map_deinit(&space->known_frames[0]);
-        pl_map_deinit(&space->known_frames[1]);
-    }
+    if (changes_frames)
+        forget_frames(space);
 
     struct pl_mapping pieces[3];
     size_t count = 0;

@@ -154,8 +154,7 @@ bool pl_cfi_find_rule(struct pl_cfi *cfi, const struct pl_image *image, uint64_t
             return false;
     }
     *rule = (struct pl_rule){.kind = PL_RULE_OFFSETS};
-    Dwarf_Addr start;
-    int return_column = dwarf_frame_info(row, &start, NULL, &rule->is_signal_frame);
+    int return_column = dwarf_frame_info(row, NULL, &cfi->row_end, &rule->is_signal_frame);
     if (!machine || return_column < 0 || return_column >= PL_REGISTER_COUNT)
         return false;
     struct column return_address;

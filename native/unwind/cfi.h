@@ -13,6 +13,7 @@ struct pl_cfi {
     bool has_tried_debug_frame;
     struct pl_elf *debug_frame_file;
     Dwarf *debug_frame;
+    uint64_t row_end; /* the last rule that was found holds from its address up to here */
 };
 
 void pl_cfi_init(struct pl_cfi *cfi, const struct pl_image *image);

@@ -12,7 +12,15 @@ struct pl_rules {
     PL_VECTOR(void *) rows;
 };
 
+/* Addresses that one row of a frame table covers. */
+struct pl_known_row {
+    struct pl_range range;
+    const struct pl_rule *rule;
+};
+
 struct pl_image_tables {
+    struct pl_map rows_by_neighbourhood;
+    PL_VECTOR(struct pl_known_row) known_rows;
     bool is_open;
     struct pl_cfi cfi;
 };

@@ -196,26 +196,41 @@ static struct pl_error *follow_rules(struct walk *walk, enum pl_truncation *reas
     return NULL;
 }
 
-/* The usual case, kept in registers: callers that have been seen before, and that are in order. */
+/* Puts a caller into `recent` if it has been seen before, and is in order. */
+static bool recall_caller(const struct walk *walk, uint64_t entry, struct pl_recent_caller *recent)
+{
+    uint32_t id = entry < PL_CHAIN_FIRST_MARKER
+                      ? pl_map_get(&walk->space->known_frames[true], entry & walk->address_mask)
+                      : PL_NONE;
+    const struct pl_frame *frame = id == PL_NONE ? NULL : &walk->frames->list.items[id];
+    if (!frame || !frame->follows_call || !frame->rule)
+        return false;
+    *recent = (struct pl_recent_caller){entry, id, frame->record == PL_RECORD_ABSENT};
+    return true;
+}
+
+/* The usual case in a long recording, which touches little memory. */
 static void follow_familiar_chain(struct walk *walk)
 {
-    const struct pl_map known = walk->space->known_frames[true];
-    const struct pl_frame *frames = walk->frames->list.items;
-    const struct pl_frame *callee = last_frame(walk);
+    struct pl_address_space *space = walk->space;
+    if (!space->recent_callers && space->known_frames[true].count > PL_RECENT_CALLERS)
+        space->recent_callers = calloc(PL_RECENT_CALLERS, sizeof *space->recent_callers);
+    struct pl_recent_caller *recents = space->recent_callers;
+    if (!recents || !last_frame(walk)->rule)
+        return;
     struct pl_unwound *unwound = walk->unwound;
     struct pl_cursor chain = pl_cursor_over(walk->chain.next, pl_cursor_left(&walk->chain));
-    uint64_t mask = walk->address_mask;
     size_t count = unwound->count;
+    bool lacks_record = last_frame(walk)->record == PL_RECORD_ABSENT;
     bool skips_caller = false;
-    while (callee->rule && count + 1 < PL_DEEPEST_STACK) {
+    while (count + 1 < PL_DEEPEST_STACK) {
         uint64_t entry = pl_cursor_u64(&chain);
-        uint32_t frame =
-            entry && entry < PL_CHAIN_FIRST_MARKER ? pl_map_get(&known, entry & mask) : PL_NONE;
-        if (frame == PL_NONE || !frames[frame].follows_call)
+        struct pl_recent_caller *recent = &recents[pl_hash_u64(entry) % PL_RECENT_CALLERS];
+        if (!entry || (recent->runtime_addr != entry && !recall_caller(walk, entry, recent)))
             break;
-        skips_caller |= callee->record == PL_RECORD_ABSENT;
-        unwound->frames[count++] = frame;
-        callee = &frames[frame];
+        skips_caller |= lacks_record;
+        lacks_record = recent->lacks_record;
+        unwound->frames[count++] = recent->frame;
     }
     pl_cursor_skip(&walk->chain, (count - unwound->count) * sizeof(uint64_t));
     unwound->count = count;

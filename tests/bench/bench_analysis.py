@@ -93,6 +93,8 @@ def run_case(case: Case) -> None:
     for _ in range(RUNS):
         for name, tool in tools.items():
             runs[name].append(tool())
+        seen_before()
+    check_lines(case, samply, samples)
     costs = {name: median(each) for name, each in runs.items()}
     fastest = min((costs[name] for name in PEERS), key=lambda cost: cost.wall)
     print(f"{'':32}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}   speed and memory, to the fastest peer")

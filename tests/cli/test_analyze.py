@@ -4,16 +4,14 @@ import contextlib
 import os
 import pty
 import re
-import struct
 import subprocess
 import time
 
 import pytest
 from support import programs
 from support.capture import build_errand, record
+from support.report_file import without_timings
 from support.tool import PATHLINE, pathline, rows
-
-TABLE_BLOCK, TIMINGS_TABLE = 1, 16
 
 
 @pytest.fixture(scope="module")
@@ -79,20 +77,6 @@ def test_nothing_is_overwritten_unasked(capture, tmp_path):
     assert len(report.read_bytes()) < len(before)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.plr", "thesis.txt"]
     assert report.stat().st_mode & 0o077 == 0
-
-
-def without_timings(report):
-    """The blocks of a report, as docs/report-format.md has them, but the one with its timings."""
-    data = report.read_bytes()
-    blocks = []
-    offset = 16
-    while offset < len(data):
-        kind, head_size, body_size, _, _, table = struct.unpack_from("<IIQIII", data, offset)
-        blocks.append((kind, table, data[offset : offset + 24 + head_size + body_size]))
-        offset += len(blocks[-1][2])
-    kept = tuple(block for block in blocks if block[:2] != (TABLE_BLOCK, TIMINGS_TABLE))
-    assert len(kept) == len(blocks) - 1
-    return kept
 
 
 @pytest.fixture(scope="module")

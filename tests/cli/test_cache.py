@@ -1,10 +1,12 @@
-"""The cache of decompressed debug sections changes no answer, whatever happens to it."""
+"""The cache changes no answer, whatever happens to it."""
 
 import os
 import subprocess
 
 import pytest
 from support import programs
+from support.capture import record
+from support.report_file import without_timings
 from support.tool import PATHLINE, pathline
 
 
@@ -23,7 +25,7 @@ def cache(tmp_path, monkeypatch):
 
 def analysed(capture, *options):
     pathline("analyze", capture, "--force", *options)
-    return capture.with_suffix(".plr").read_bytes()
+    return without_timings(capture.with_suffix(".plr"))
 
 
 def test_hits_damage_and_absence_give_one_report(capture, cache):
@@ -44,8 +46,8 @@ def test_hits_damage_and_absence_give_one_report(capture, cache):
 def test_concurrent_writers(capture, cache, tmp_path):
     reports = [tmp_path / f"{n}.plr" for n in range(4)]
     runs = [subprocess.Popen([PATHLINE, "analyze", capture, "-o", report]) for report in reports]
-    assert [run.wait() for run in runs] == [0] * 4
-    assert {report.read_bytes() for report in reports} == {analysed(capture)}
+    assert [each.wait() for each in runs] == [0] * 4
+    assert {without_timings(report) for report in reports} == {analysed(capture)}
     assert not list(cache.glob("*.*"))
 
 
@@ -62,3 +64,16 @@ def test_oldest_entries_give_way(capture, cache, monkeypatch):
 def test_cache_that_cannot_be_written_is_no_error(capture, cache):
     cache.parent.write_text("in the way")
     assert analysed(capture) == analysed(capture, "--no-cache")
+
+
+def test_the_functions_that_one_recording_listed_serve_another(capture, cache, tmp_path):
+    """Sorting and printing take other parts of the C library than the first program did."""
+    numbers = "".join(f"{number * 7919 % 100_003}.5\n" for number in range(100_003))
+    other = tmp_path / "other.plc"
+    record(other, "--rate", "4000", "--", "sort", "-g", "--parallel=1", input=numbers)
+    analysed(capture)
+    before = sum(entry.stat().st_size for entry in cache.glob("*-functions"))
+    expected = analysed(other, "--no-cache")
+    assert analysed(other) == expected
+    assert sum(entry.stat().st_size for entry in cache.glob("*-functions")) > before > 0
+    assert analysed(other) == expected

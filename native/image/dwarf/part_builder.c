@@ -145,7 +145,8 @@ static struct pl_error *describe_function(struct pl_part_builder *builder,
         function->name = linkage_name;
     else
         function->name = name ? name : "";
-    function->name = pl_arena_string(&builder->part->arena, function->name);
+    if (builder->is_split)
+        function->name = pl_arena_string(&builder->part->arena, function->name);
     PL_TRY_ALLOC(function->name);
     return name && !linkage_name && offset && is_cpp(last_unit)
                ? pl_part_qualify(builder, last_unit, offset, function)

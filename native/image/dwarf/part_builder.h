@@ -22,6 +22,8 @@ struct pl_part_builder {
     struct pl_debug_part *part;
     /* Linkers move the entries of discarded code to 0 or just above it. */
     uint64_t lowest_code;
+    const struct pl_bytes *known_listing;   /* of the unit's functions; null to walk it */
+    bool is_split;                          /* its sections go before the answer does */
     PL_VECTOR(struct pl_open_unit *) units; /* references can lead into any other */
     struct pl_map units_by_start;
     struct pl_map functions_by_entry;

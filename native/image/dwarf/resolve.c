@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include "image/cache.h"
+#include "image/dwarf/directory.h"
 #include "image/dwarf/part_builder.h"
 #include "image/dwarf/split.h"
 #include "task/worker.h"
@@ -15,6 +16,9 @@ struct pl_dwarf_resolution {
     struct pl_dwarf_file file;
     struct pl_dwarf_file supplement;
     uint64_t lowest_code;
+    bool has_mapped_entries; /* whose memory can be given back after each unit */
+    bool uses_directory;
+    struct pl_directory directory;
     struct pl_job_group parts;
 };
 
@@ -190,9 +194,16 @@ static struct pl_error *build_part(void *context, size_t index)
     struct pl_open_unit *unit;
     PL_TRY(pl_part_open_unit(&builder, &resolution->file, builder.part->unit_offset, NULL, &unit));
     PL_TRY(pl_part_find_lines(&builder, unit, resolution->query));
-    if (pl_dwarf_text(&unit->unit, &unit->unit.root, PL_SLOT_SPLIT_NAME))
+    builder.is_split = pl_dwarf_text(&unit->unit, &unit->unit.root, PL_SLOT_SPLIT_NAME);
+    if (builder.is_split)
         return find_split_scopes(resolution->input, &builder, unit);
-    return pl_part_find_scopes(&builder, unit);
+    builder.known_listing = pl_directory_find(&resolution->directory, builder.part->unit_offset);
+    builder.part->is_listed = resolution->uses_directory && !builder.known_listing;
+    PL_TRY(pl_part_find_scopes(&builder, unit));
+    const struct pl_cursor *entries = &unit->unit.entries;
+    if (resolution->has_mapped_entries)
+        pl_file_release_pages((struct pl_bytes){entries->next, pl_cursor_left(entries)});
+    return NULL;
 }
 
 struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_debug_query *query,
@@ -215,6 +226,13 @@ struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_de
     }
     if (input->package)
         pl_split_prepare(input->package);
+    const struct pl_elf_section *entries = section_of(input->elf, PL_DWARF_INFO);
+    resolution->has_mapped_entries =
+        entries && (entries->cached.size || (!entries->unpacked.data && input->elf->mapping.size));
+    resolution->uses_directory =
+        input->uses_cache && pl_directory_is_worthwhile(resolution->file.sections[PL_DWARF_INFO]);
+    if (resolution->uses_directory)
+        PL_TRY(pl_directory_load(&resolution->directory, input->elf));
 
     PL_AUTO_FREE bool *is_claimed = calloc(query->count + 1, sizeof *is_claimed);
     PL_TRY_ALLOC(is_claimed);
@@ -230,8 +248,16 @@ struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input)
     if (!resolution)
         return NULL;
     struct pl_error *error = pl_pool_wait(input->pool, &resolution->parts);
+    if (!error)
+        error = pl_directory_extend(&resolution->directory, input->elf, resolution->answer);
+    pl_directory_deinit(&resolution->directory);
     pl_vector_deinit(&resolution->file.unit_offsets);
     pl_vector_deinit(&resolution->supplement.unit_offsets);
-    pl_pool_add(input->pool, &input->releasing, release_sections, input, 1);
     return error;
+}
+
+void pl_dwarf_release(struct pl_dwarf_input *input)
+{
+    if (input->pool)
+        pl_pool_add(input->pool, &input->releasing, release_sections, input, 1);
 }

@@ -31,8 +31,10 @@ bool pl_dwarf_is_ready(struct pl_dwarf_input *input);
 /* Starts filling in the answer. The end must follow, even after an error. */
 struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_debug_query *query,
                                 struct pl_debug_answer *answer);
-/* Waits for the answer, and starts freeing the decompressed sections. */
+/* Waits for the answer. */
 struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input);
+/* Starts freeing the decompressed sections, and with them the names in the answer. */
+void pl_dwarf_release(struct pl_dwarf_input *input);
 /* Waits for all that was started. */
 void pl_dwarf_settle(struct pl_dwarf_input *input);
 

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "image/demangle.h"
+#include "image/dwarf/directory.h"
 #include "image/dwarf/part_builder.h"
 
 enum {
@@ -15,6 +16,8 @@ struct walk {
     /* Whether to jump over types and over functions without an address of ours. That is far
      * faster, but misses the methods of local classes, which GCC nests inside them. */
     bool prunes;
+    bool lists;             /* the functions that lie in no other, and so goes on to the end */
+    struct pl_range bounds; /* of the last entry's code */
     size_t unsettled;
     size_t depth;
     uint32_t scopes[DEEPEST_NESTING]; /* the scope that each open entry lies in */
@@ -63,6 +66,8 @@ static struct pl_error *claim_places(struct walk *walk, const struct pl_dwarf_en
     for (struct pl_range range; pl_dwarf_next_range(&ranges, &range);) {
         if (range.start < walk->builder->lowest_code)
             continue;
+        walk->bounds.start = PL_MIN(walk->bounds.start, range.start);
+        walk->bounds.end = PL_MAX(walk->bounds.end, range.end);
         for (size_t i = pl_part_first_place(part, range.start);
              i < part->places.count && part->places.items[i].address < range.end; i++) {
             struct pl_debug_place *place = &part->places.items[i];
@@ -140,19 +145,28 @@ static struct pl_error *visit_entry(struct walk *walk,
     return NULL;
 }
 
+static struct pl_error *step(struct walk *walk)
+{
+    const struct pl_dwarf_abbreviation *abbreviation =
+        pl_dwarf_next_entry(&walk->open->unit, &walk->cursor);
+    if (abbreviation)
+        return visit_entry(walk, abbreviation);
+    walk->depth -= walk->depth > 0;
+    return NULL;
+}
+
 static struct pl_error *walk_unit(struct walk *walk)
 {
     walk->cursor = walk->open->unit.entries;
     walk->depth = 0;
-    walk->scopes[0] = PL_NONE;
     size_t function_depth = 0; /* of the outermost open function that has a scope */
-    while (pl_cursor_left(&walk->cursor) && (walk->unsettled || function_depth)) {
-        const struct pl_dwarf_abbreviation *abbreviation =
-            pl_dwarf_next_entry(&walk->open->unit, &walk->cursor);
-        if (abbreviation)
-            PL_TRY(visit_entry(walk, abbreviation));
-        else if (walk->depth)
-            walk->depth--;
+    while (pl_cursor_left(&walk->cursor) && (walk->unsettled || function_depth || walk->lists)) {
+        uint64_t offset = pl_cursor_offset(&walk->cursor);
+        walk->bounds = (struct pl_range){UINT64_MAX, 0};
+        PL_TRY(step(walk));
+        if (walk->lists && !function_depth && walk->bounds.end)
+            pl_listing_put(&walk->builder->part->listing,
+                           (struct pl_listed_function){walk->bounds, offset});
         if (walk->depth < function_depth)
             function_depth = 0;
         else if (!function_depth && walk->scopes[walk->depth] != PL_NONE)
@@ -161,11 +175,34 @@ static struct pl_error *walk_unit(struct walk *walk)
     return NULL;
 }
 
+/* Does what a walk that prunes would. */
+static struct pl_error *walk_listed(struct walk *walk, struct pl_bytes listing)
+{
+    const struct pl_debug_part *part = walk->builder->part;
+    struct pl_cursor rest = pl_cursor_of(listing);
+    for (struct pl_listed_function function; pl_listing_next(&rest, &function);) {
+        size_t place = pl_part_first_place(part, function.bounds.start);
+        if (place == part->places.count || part->places.items[place].address >= function.bounds.end)
+            continue;
+        walk->cursor = walk->open->unit.entries;
+        pl_cursor_seek(&walk->cursor, function.offset);
+        walk->depth = 0;
+        do
+            PL_TRY(step(walk));
+        while (walk->depth && pl_cursor_left(&walk->cursor));
+    }
+    return NULL;
+}
+
 struct pl_error *pl_part_find_scopes(struct pl_part_builder *builder, struct pl_open_unit *unit)
 {
-    struct walk walk = {
-        .builder = builder, .open = unit, .prunes = true, .unsettled = builder->part->places.count};
-    PL_TRY(walk_unit(&walk));
-    walk.prunes = false;
+    struct walk walk = {.builder = builder,
+                        .open = unit,
+                        .prunes = true,
+                        .lists = builder->part->is_listed,
+                        .unsettled = builder->part->places.count,
+                        .scopes = {PL_NONE}};
+    PL_TRY(builder->known_listing ? walk_listed(&walk, *builder->known_listing) : walk_unit(&walk));
+    walk.prunes = walk.lists = false;
     return walk_unit(&walk);
 }

@@ -6,7 +6,9 @@
 static const char *text_at(struct pl_bytes section, uint64_t offset)
 {
     struct pl_cursor cursor = pl_cursor_at(section, offset);
-    const char *text = pl_cursor_string(&cursor);
+    /* A template's name can be kilobytes long, and is often not needed. */
+    bool must_end = pl_cursor_left(&cursor) && !section.data[section.size - 1];
+    const char *text = must_end ? (const char *)cursor.next : pl_cursor_string(&cursor);
     return *text ? text : NULL;
 }
 
