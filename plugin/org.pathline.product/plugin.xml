@@ -14,9 +14,13 @@
     </product>
   </extension>
 
-  <extension point="org.eclipse.ui.perspectives">
-    <perspective id="org.pathline.product.perspective" name="Pathline" icon="platform:/plugin/org.pathline.ui/icons/capture.png"
-                 class="org.pathline.product.Perspective"/>
+  <extension point="org.eclipse.ui.helpSupport">
+    <config class="org.pathline.product.PopupHelp"/>
+  </extension>
+
+  <extension point="org.eclipse.ui.bindings">
+    <key sequence="F1" commandId="org.eclipse.ui.help.dynamicHelp"
+         contextId="org.eclipse.ui.contexts.dialogAndWindow" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
   </extension>
 
   <extension point="org.eclipse.ui.startup">

@@ -59,9 +59,9 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
     private Loader.Work<FileHeat> reading;
     private FileHeat heat = FileHeat.NONE;
 
-    /** The heat of an editor that has this column. */
-    public static Optional<FileHeat> heatOf(ITextEditor editor) {
-        return Optional.ofNullable(COLUMNS.get(editor)).map(column -> column.heat);
+    /** It has no rows if the editor shows none. */
+    public static FileHeat heatOf(ITextEditor editor) {
+        return COLUMNS.containsKey(editor) ? COLUMNS.get(editor).heat : FileHeat.NONE;
     }
 
     @Override

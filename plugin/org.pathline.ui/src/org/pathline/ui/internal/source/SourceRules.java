@@ -1,5 +1,6 @@
 package org.pathline.ui.internal.source;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,6 +15,7 @@ import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IResource;
 import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.IPath;
 import org.eclipse.core.runtime.ListenerList;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.FileDialog;
@@ -64,17 +66,24 @@ public final class SourceRules {
         List<SourceRule> rules = new ArrayList<>(LAUNCH_RULES.getOrDefault(report, List.of()));
         saved().forEach(rule -> rules.add(rule.from().isEmpty() ? new SourceRule(null, rule.to()) : rule));
         rules.add(IN_PLACE);
+        projectFolders().forEach(folder -> rules.add(new SourceRule(null, folder)));
+        return rules;
+    }
+
+    /** Those of the open projects, and what is linked at their tops. */
+    public static List<String> projectFolders() {
+        List<IResource> folders = new ArrayList<>();
         for (IProject project : ResourcesPlugin.getWorkspace().getRoot().getProjects()) {
-            List<IResource> folders = new ArrayList<>(List.of(project));
             try {
-                Arrays.stream(project.members()).filter(IResource::isLinked).forEach(folders::add);
+                IResource[] members = project.members();
+                folders.add(project);
+                Arrays.stream(members).filter(IResource::isLinked).forEach(folders::add);
             } catch (CoreException closed) {
                 continue;
             }
-            folders.stream().map(IResource::getLocation).filter(Objects::nonNull)
-                    .forEach(folder -> rules.add(new SourceRule(null, folder.toOSString())));
         }
-        return rules;
+        return folders.stream().map(IResource::getLocation).filter(Objects::nonNull).map(IPath::toFile)
+                .filter(File::isDirectory).map(File::getPath).toList();
     }
 
     /** Asks where a file is now. The rule that this makes finds its relatives too. Tells whether there is one. */

@@ -1,0 +1,51 @@
+"""ssh_server.py with what CDT's own client needs too: a shell, SFTP and an older kind of host key.
+
+    python3 -m support.cdt_board FOLDER
+
+It writes a key to FOLDER/key and its own to FOLDER/known_hosts, and prints its port and the
+password. It ends when its input does.
+"""
+
+import asyncio
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+from support.ssh_server import PASSWORD, Server, asyncssh, run_command
+
+
+async def run_command_or_shell(session):
+    # Without a terminal, nothing else turns the client's carriage returns into nothing.
+    command = session.command or "sed -u 's/\\r//' | sh 2>&1"
+    parts = {name: getattr(session, name) for name in ("stdin", "stdout", "stderr", "exit")}
+    await run_command(SimpleNamespace(command=command, **parts))
+
+
+async def serve(folder):
+    host_key = asyncssh.generate_private_key("ecdsa-sha2-nistp256")
+    user_key = asyncssh.generate_private_key("ssh-ed25519")
+    (folder / "key").touch(0o600)
+    user_key.write_private_key(folder / "key")
+    server = await asyncssh.listen(
+        "127.0.0.1",
+        0,
+        config=None,
+        server_factory=lambda: Server(folder / "attempts"),
+        server_host_keys=[host_key],
+        authorized_client_keys=asyncssh.import_authorized_keys(
+            user_key.export_public_key().decode()
+        ),
+        kbdint_auth=False,
+        process_factory=run_command_or_shell,
+        sftp_factory=True,
+        encoding=None,
+    )
+    port = server.sockets[0].getsockname()[1]
+    known = f"[127.0.0.1]:{port} {host_key.export_public_key().decode()}"
+    (folder / "known_hosts").write_text(known)
+    print(port, PASSWORD, flush=True)
+    await asyncio.to_thread(sys.stdin.read)
+
+
+if __name__ == "__main__":
+    asyncio.run(serve(Path(sys.argv[1])))

@@ -1,0 +1,73 @@
+package org.pathline.tests;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.preferences.InstanceScope;
+import org.eclipse.ui.PlatformUI;
+import org.junit.After;
+import org.junit.Before;
+import org.junit.Rule;
+import org.junit.rules.TestName;
+import org.pathline.debug.internal.ProfilingPerspective;
+import org.pathline.ui.internal.data.TaskJob;
+import org.pathline.ui.internal.editor.ReportEditor;
+import org.pathline.ui.internal.panes.PaneKind;
+
+/** What the tests that launch {@link Phases} share. */
+public abstract class ProjectTest extends WorkbenchTest {
+    /** With -Dpathline.pictures=FOLDER, the tests leave pictures of what they see. */
+    private static final String PICTURES = System.getProperty("pathline.pictures");
+
+    @Rule
+    public final TestName name = new TestName();
+
+    @Before
+    public final void createProject() throws CoreException, IOException {
+        DialogTest.assumeSampling();
+        InstanceScope.INSTANCE.getNode("org.eclipse.debug.ui").put("org.eclipse.debug.ui.switch_perspective_on_suspend",
+                "never");
+        Phases.create();
+    }
+
+    @After
+    public final void deleteProject() throws CoreException {
+        picture("last-" + name.getMethodName());
+        TaskJob.stopAll();
+        Phases.delete();
+        stopServers();
+        Ui.run(() -> {
+            showPerspective(ProfilingPerspective.ID);
+            Ui.page().resetPerspective();
+        });
+    }
+
+    /** Called once the launches have ended. */
+    protected void stopServers() {
+        // Most tests have none.
+    }
+
+    static void showPerspective(String id) {
+        Ui.run(() -> PlatformUI.getWorkbench().showPerspective(id, Ui.page().getWorkbenchWindow()));
+    }
+
+    static void show(String view) {
+        Ui.run(() -> Ui.page().showView(view));
+    }
+
+    static void showPane(ReportEditor report, PaneKind kind) {
+        Ui.run(() -> {
+            Ui.page().activate(report);
+            report.navigate(kind, null);
+        });
+        awaitPane(kind);
+    }
+
+    final void picture(String title) {
+        if (PICTURES != null) {
+            Ui.pause(1200);
+            Ui.screenshot(Path.of(PICTURES, getClass().getSimpleName() + "-" + title + ".png"));
+        }
+    }
+}
