@@ -31,9 +31,11 @@ pathline_gather_bundles(${PROJECT_SOURCE_DIR}/features/workbench/bundles.toml ${
 
 set(core ${bundles}/org.pathline.core.jar)
 set(ui ${bundles}/org.pathline.ui.jar)
+set(debug ${bundles}/org.pathline.debug.jar)
 set(product ${bundles}/org.pathline.product.jar)
 pathline_bundle(${scripts}/org.pathline.core ${core})
 pathline_bundle(${scripts}/org.pathline.ui ${ui} ${core})
+pathline_bundle(${scripts}/org.pathline.debug ${debug} ${core} ${ui})
 pathline_bundle(${scripts}/org.pathline.product ${product} ${core} ${ui})
 
 # The fragment stays a folder, so that its programs can run where they are.
@@ -64,7 +66,7 @@ function(pathline_configuration folder)
     list(TRANSFORM more REPLACE "/gathered$" "")
     add_custom_command(OUTPUT ${folder}/config.ini
         COMMAND ${assemble} configure ${workbench} ${folder} ${bundles} ${fragment} ${more}
-        DEPENDS ${core} ${ui} ${product} ${fragment}/META-INF/MANIFEST.MF ${ARGN} VERBATIM)
+        DEPENDS ${core} ${ui} ${debug} ${product} ${fragment}/META-INF/MANIFEST.MF ${ARGN} VERBATIM)
 endfunction()
 
 pathline_configuration(${workbench}/configuration)
@@ -77,7 +79,7 @@ add_custom_target(workbench ALL DEPENDS ${workbench}/configuration/config.ini)
 set(tests ${PROJECT_BINARY_DIR}/workbench-tests)
 pathline_gather_bundles(${PROJECT_SOURCE_DIR}/tests/workbench/bundles.toml ${tests}/plugins)
 pathline_bundle(${PROJECT_SOURCE_DIR}/tests/workbench/org.pathline.tests
-                ${tests}/org.pathline.tests.jar ${core} ${ui} ${tests}/plugins/gathered)
+                ${tests}/org.pathline.tests.jar ${core} ${ui} ${debug} ${tests}/plugins/gathered)
 pathline_configuration(${tests}/configuration ${tests}/org.pathline.tests.jar
                        ${tests}/plugins/gathered)
 set(helpers ${PROJECT_SOURCE_DIR}/tests/workbench)

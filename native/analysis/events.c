@@ -222,7 +222,8 @@ static struct pl_error *take_hold(struct pass *pass, const struct pl_event *even
     uint64_t row[PL_STREAM_COLUMN_COUNT];
     bool has_begun;
     begin_row(pass, event, row);
-    return pl_stops_take_sighting(&pass->stops, event, pass->now_ns, &has_begun);
+    PL_TRY(pl_stops_take_sighting(&pass->stops, event, pass->now_ns, &has_begun));
+    return has_begun ? pl_off_cpu_drop(&pass->off_cpu, &pass->analysis->model, event->pid) : NULL;
 }
 
 static struct pl_error *take_annotation(struct pass *pass, const struct pl_event *event)

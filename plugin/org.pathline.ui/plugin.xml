@@ -71,7 +71,8 @@
   </extension>
 
   <extension point="org.eclipse.ui.contexts">
-    <context id="org.pathline.ui.report.context" name="%context.report" parentId="org.eclipse.ui.contexts.window"/>
+    <!-- With this parent, its keys win over a debugger's. As siblings, the two would cancel out. -->
+    <context id="org.pathline.ui.report.context" name="%context.report" parentId="org.eclipse.debug.ui.debugging"/>
   </extension>
 
   <extension point="org.eclipse.ui.commands">

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # session.sh RESULT_XML [TEST]...: runs JUnit tests in a fresh workbench on the current display.
 # It fails on any entry in the Eclipse log, and on any complaint about Pathline's use of JNI.
+# Tests whose names start with Cdt run in the Eclipse installation that PATHLINE_CDT names, if it is set.
 set -euo pipefail
 result=$1
 shift
@@ -15,13 +16,22 @@ export NO_AT_BRIDGE=1 GDK_BACKEND=x11 LC_ALL=C.UTF-8 XDG_CACHE_HOME=$scratch/cac
 export GSETTINGS_BACKEND=memory XDG_DATA_HOME=$scratch/data
 export PATHLINE_JAVA_OPTIONS="-Xcheck:jni -XX:TieredStopAtLevel=1 -Xmx1g ${PATHLINE_JAVA_OPTIONS:-}"
 unset DEBUGINFOD_URLS
-cp -r "$build/workbench-tests/configuration" "$scratch"
+installation=$build/workbench
+if [[ ${1:-} == Cdt* && -n ${PATHLINE_CDT:-} ]]; then
+    installation=$(readlink -f "$PATHLINE_CDT")
+    shopt -s nullglob
+    python3 -B "$root/plugin/assemble_workbench.py" configure "$installation" "$scratch/configuration" \
+        "$installation"/plugins/*/ "$build"/workbench/pathline/* \
+        "$build"/workbench-tests/{plugins,org.pathline.tests.jar}
+else
+    cp -r "$build/workbench-tests/configuration" "$scratch"
+fi
 echo only-for-tests >"$scratch/master-password"
 output=${result%.xml}.log
 read -ra more <<<"${WORKBENCH_ARGUMENTS:-}"
 status=0
 cd "$scratch"
-timeout --kill-after 10 900 "$build/workbench/pathline-workbench" -data workspace \
+timeout --kill-after 10 900 "$build/workbench/pathline-workbench" -data workspace -install "$installation" \
     -configuration "$scratch/configuration" -application org.pathline.tests.runner \
     -eclipse.keyring "$scratch/keyring" -eclipse.password "$scratch/master-password" \
     -root "$root" -build "$build" -result "$result" -tests "$*" "${more[@]}" 2>&1 |

@@ -33,7 +33,9 @@ public final class Runner implements IApplication, ITestHarness {
             CountersTest.class, BoardTest.class, CaptureFilesTest.class, TablePanesTest.class,
             CodePaneTest.class, GraphPanesTest.class, EditorTest.class, LargeReportTest.class, NativeTest.class,
             NamesTest.class, CompareTest.class, FindingsTest.class, ExportTest.class,
-            LogTest.class, SpeTest.class);
+            LogTest.class, SpeTest.class,
+            LineMapTest.class, HeatTest.class, LaunchTest.class, DebuggerTest.class, CdtTest.class,
+            CdtGdbserverTest.class, CdtRemoteTest.class);
 
     private final Map<Description, String> outcomes = new LinkedHashMap<>();
     private final Map<Description, String> details = new HashMap<>();

@@ -9,12 +9,13 @@ import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Tab;
 import org.pathline.ui.internal.annotations.AnnotationTracks;
 import org.pathline.ui.internal.annotations.LogPane;
+import org.pathline.ui.internal.timeline.StopTracks;
 import org.pathline.ui.internal.timeline.TimelinePane;
 
 /** The tabs of the report editor, in their order. A new pane needs a line here, and a command in plugin.xml. */
 public enum PaneKind implements Tab {
     TIMELINE(Messages.get("timeline.title"), Icon.TIMELINE,
-            (parent, site) -> new TimelinePane(parent, site, List.of(new AnnotationTracks()))),
+            (parent, site) -> new TimelinePane(parent, site, List.of(new StopTracks(), new AnnotationTracks()))),
     CALL_PATHS(Messages.get("pane.callPaths"), Icon.CALL_PATHS, CallPathsPane::new),
     FUNCTIONS(Messages.get("pane.functions"), Icon.FUNCTIONS, FunctionsPane::new),
     CODE(Messages.get("pane.code"), Icon.CODE, CodePane::new),
