@@ -93,7 +93,7 @@ def run_case(case: Case) -> None:
     for _ in range(RUNS):
         for name, tool in tools.items():
             runs[name].append(tool())
-        seen_before()
+    seen_before()
     check_lines(case, samply, samples)
     costs = {name: median(each) for name, each in runs.items()}
     fastest = min((costs[name] for name in PEERS), key=lambda cost: cost.wall)
