@@ -4,7 +4,6 @@
 import itertools
 import re
 
-
 import pytest
 from support.programs import ARMHF, TOOLS
 from support.tool import ROOT, run
@@ -48,7 +47,7 @@ def test_rules_agree_with_debug_frame(tmp_path, flags):
         TOOLS / "dump_arm_rules", library, input="\n".join(instructions)
     ).stdout.splitlines()
     rules = [line.split("\t") for line in lines]
-        mend_split_additions(rules, instructions)
+    mend_split_additions(rules, instructions)
     known = [rule for rule in rules if rule[1] != "-"]
     assert len(known) > 4000
 
