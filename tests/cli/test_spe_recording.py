@@ -138,9 +138,7 @@ def test_it_is_listed_once_and_the_doctor_finds_it(device, tmp_path):
 
 
 DESCRIBED = {"sys/bus/platform/devices/arm,spe-v1/modalias": "platform:arm,spe-v1"}
-IN_TREE = {
-    "sys/bus/platform/devices/spe-pmu/modalias": "of:NpmuT(null)Carm,statistical-profiling-extension-v1"
-}
+IN_TREE = {"sys/bus/platform/devices/pmu/modalias": "of:Carm,statistical-profiling-extension-v1"}
 DRIVER = {"sys/bus/platform/drivers/arm_spe_pmu/uevent": ""}
 ISOLATED = {"sys/devices/system/cpu/vulnerabilities/meltdown": "Mitigation: PTI"}
 EXPOSED = {"sys/devices/system/cpu/vulnerabilities/meltdown": "Not affected"}

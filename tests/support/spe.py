@@ -125,7 +125,7 @@ def dumped(report):
 
 
 class Lists:
-    """lists.c, built for AArch64, and where its instructions and variables lie once it is loaded."""
+    """lists.c, built for AArch64, and where its instructions and variables are loaded."""
 
     def __init__(self, folder):
         self.program = folder / "lists"

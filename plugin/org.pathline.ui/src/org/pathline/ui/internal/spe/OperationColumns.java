@@ -20,6 +20,8 @@ import org.pathline.ui.internal.report.Session;
 /** Gives a grid SPE's columns whenever its rows have them, and lets its header menu choose the heat. */
 public final class OperationColumns implements Grid.Extension {
     private static final String ALL = "operations";
+    /** The others have no room for them. */
+    private static final Set<Object> WIDE_GRIDS = Set.of("functions", "call-paths", "flat", "source", "instructions");
     /** They go before the first of these. */
     private static final Set<String> SUBJECTS = Set.of("function", "line", "address");
     /** Without stacks these say little, and the room is needed. */
@@ -32,8 +34,14 @@ public final class OperationColumns implements Grid.Extension {
 
     private final Session session;
 
-    public OperationColumns(Session session) {
+    private OperationColumns(Session session) {
         this.session = session;
+    }
+
+    public static void offerTo(Grid grid, Session session) {
+        if (WIDE_GRIDS.contains(grid.getData("id"))) {
+            grid.extend(new OperationColumns(session));
+        }
     }
 
     public static boolean areIn(List<Row> rows) {
