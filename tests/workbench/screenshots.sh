@@ -26,3 +26,4 @@ take 2880x1700 Screenshots#heat
 take 2880x1700 Screenshots#callGraph -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
 take 2880x1700 DialogScreenshots#options
 take 2880x1700 DialogScreenshots#counters -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
+take 2880x1500 SpeScreenshots#memory

@@ -203,7 +203,7 @@ public abstract class Pane extends Composite {
         grid.onSelect(row -> pick(session().functionOf(row)));
         grid.onActivate(row -> openSource());
         grid.onMenu(this::fillMenu);
-        grid.extend(new OperationColumns(session()));
+        OperationColumns.offerTo(grid, session());
         grids.add(grid);
         return grid;
     }
