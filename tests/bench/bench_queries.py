@@ -4,23 +4,27 @@ The workload wanders at random through 20,000 functions, so nearly every stack i
 worst case for a call tree.
 """
 
-import ctypes
-import os
-import statistics
 import subprocess
-import time
-from collections.abc import Callable
-from ctypes import byref, c_char_p, c_double, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
-BUILD = Path(os.environ.get("BUILD", Path(__file__).resolve().parents[2] / "build"))
+from library import (
+    BOTTOM_UP,
+    MERGE_THREADS,
+    NO_INSTANCES,
+    RUNS,
+    VIEW_CALL_GRAPH,
+    VIEW_CALL_PATHS,
+    VIEW_FLAME_GRAPH,
+    VIEW_FUNCTIONS,
+    Report,
+    seconds_of,
+)
+from measuring import BUILD
+
 FOLDER = BUILD / "bench" / "queries"
 FUNCTIONS = 20_000
 SECONDS = 12
-RUNS = 5
 PIXEL_PERCENT = 0.05
-VIEW_FUNCTIONS, VIEW_CALL_PATHS, VIEW_CALL_GRAPH, VIEW_FLAME_GRAPH = 1, 2, 14, 19
-BOTTOM_UP, MERGE_THREADS, NO_INSTANCES = 2, 4, 64
 
 WORKLOAD = """
 #include <stdlib.h>
@@ -40,35 +44,6 @@ int main(void) {{
 """
 
 
-class Selection(ctypes.Structure):
-    _fields_ = (
-        ("size", c_uint32),
-        ("lists", c_uint32 * 9),
-        ("from_ns", c_uint64),
-        ("to_ns", c_uint64),
-    )
-
-
-class Query(ctypes.Structure):
-    _fields_ = (
-        ("size", c_uint32),
-        ("view", c_uint32),
-        ("flags", c_uint32),
-        ("function", c_uint32),
-        ("selection", ctypes.POINTER(Selection)),
-        ("file", c_char_p),
-        ("filter", c_char_p),
-        ("node", c_uint64),
-        ("depth", c_uint32),
-        ("limit", c_uint32),
-        ("min_percent", c_double),
-        ("unused", c_uint64 * 5),
-        ("series", ctypes.POINTER(c_char_p)),
-        ("series_count", c_uint32),
-        ("bins", c_uint32),
-    )
-
-
 def run(*words: str | Path) -> None:
     subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
@@ -86,33 +61,6 @@ def record() -> Path:
         run("cc", "-O0", "-g", source, "-o", program)
         run("perf", "record", "-e", "cpu-clock:u", "-F", "15000", "-g", "-o", recording, program)
     return recording
-
-
-def seconds_of(action: Callable[[int], object], runs: int = RUNS) -> float:
-    """The median; `action` is given the number of the run."""
-    times = []
-    for turn in range(runs):
-        start = time.perf_counter()
-        action(turn)
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-class Report:
-    def __init__(self, path: Path) -> None:
-        self.library = ctypes.CDLL(str(BUILD / "lib" / "libpathline.so"))
-        self.library.pl_report_open.restype = self.library.pl_query_run.restype = c_void_p
-        self.handle = c_void_p()
-        assert not self.library.pl_report_open(bytes(path), byref(self.handle))
-
-    def count_rows(self, view: int, from_ns: int = 0, to_ns: int = 0, **fields: object) -> int:
-        selection = Selection(ctypes.sizeof(Selection), from_ns=from_ns, to_ns=to_ns)
-        query = Query(ctypes.sizeof(Query), view, selection=ctypes.pointer(selection), **fields)
-        table = c_void_p()
-        assert not self.library.pl_query_run(self.handle, byref(query), None, byref(table))
-        count: int = self.library.pl_table_row_count(table)
-        self.library.pl_table_destroy(table)
-        return count
 
 
 def main() -> None:
