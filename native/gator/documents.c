@@ -109,11 +109,13 @@ static void put_switches(const struct pl_session_plan *plan, struct pl_buffer *d
                settings->call_graph == PL_CALL_GRAPH_NONE ? "no" : "yes");
     if (plan->chose_dwarf)
         pl_list_add(notes, "gatord sends no stack memory: its stacks follow frame pointers");
-    /* The daemon's own default depends on its mode and its privileges, so "no" is left unsaid. */
     if ((settings->flags & PL_CAPTURE_NO_KERNEL) && plan->protocol >= PL_GATOR_7_8)
         pl_xml_put(document, "exclude_kernel_events", "yes");
     else if (settings->flags & PL_CAPTURE_NO_KERNEL)
         pl_list_add(notes, "only gatord 7.8 and later can leave the kernel out");
+    /* For processes the daemon leaves it out by default, and then cannot sample switches. */
+    else if (plan->may_see_kernel || (settings->flags & PL_CAPTURE_OFF_CPU))
+        pl_xml_put(document, "exclude_kernel_events", "no");
     if ((settings->flags & PL_CAPTURE_OFF_CPU) && plan->protocol >= PL_GATOR_8_7)
         pl_xml_put(document, "off_cpu_profiling", "yes");
     else if (settings->flags & PL_CAPTURE_OFF_CPU)

@@ -12,7 +12,8 @@ struct pl_session_plan {
     uint32_t protocol; /* of the daemon that will read it */
     bool chose_dwarf;  /* rather than leave the call graph to the default */
     bool is_live;
-    const char *target; /* may be null */
+    bool may_see_kernel; /* the daemon is known to run as root */
+    const char *target;  /* may be null */
     const char *const *images;
     uint32_t image_count;
 };

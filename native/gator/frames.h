@@ -35,7 +35,10 @@ enum pl_gator_frame {
 };
 
 enum {
-    PL_GATOR_MAX_FRAME = 256 << 20
+    PL_GATOR_MAX_FRAME = 256 << 20,
+    /* In the driver's backtraces, other cookies stand for files. */
+    PL_COOKIE_NONE = 0,
+    PL_COOKIE_END = 1,
 };
 
 /* Every packed number is signed LEB128, whatever it stands for. */

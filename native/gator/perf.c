@@ -207,11 +207,23 @@ static void count_record(struct pl_gator_tally *tally)
     }
 }
 
+static void count_backtraces(struct pl_gator_tally *tally, struct pl_cursor *body)
+{
+    skip_numbers(body, 1); /* a core */
+    for (; pl_cursor_left(body); tally->samples += !body->failed) {
+        skip_numbers(body, 4); /* the time, the program, the process and the thread */
+        while (!body->failed && pl_gator_u32(body) != PL_COOKIE_END)
+            skip_numbers(body, 1);
+    }
+}
+
 struct pl_error *pl_gator_tally_add(struct pl_gator_tally *tally, uint32_t protocol,
                                     struct pl_cursor frame)
 {
     uint32_t type = pl_gator_u32(&frame);
     uint32_t cpu;
+    if (type == PL_FRAME_BACKTRACE)
+        count_backtraces(tally, &frame);
     if (type == PL_FRAME_PERF_ATTRS) {
         pl_gator_u32(&frame); /* a core */
         for (struct pl_gator_message message; pl_cursor_left(&frame);)

@@ -9,6 +9,7 @@ import sys
 import threading
 
 import pytest
+from support import apc
 from support.capture import (
     counters,
     finish,
@@ -135,6 +136,7 @@ def test_options_become_the_session(daemon, capture):
     session = daemon.delivered("session")[0].attrib
     assert (session["sample_rate"], session["duration"]) == ("high", "1")
     assert session["off_cpu_profiling"] == session["call_stack_unwinding"] == "yes"
+    assert session["exclude_kernel_events"] == "no"
     assert run("sh", "-c", session["capture_command"]).stdout == run(*words).stdout
     for note in ["4000 Hz became 10007 Hz", "whole seconds", "frame pointers", "the whole system"]:
         assert note in said
@@ -189,6 +191,12 @@ def test_what_came_before_a_failure_is_kept(daemon, capture, ending, reason):
     assert reason in said and "as incomplete" in said
     assert sum(self_counts(capture).values()) == 200
     assert rows(capture, "info")[0]["is_incomplete"] and reason[:11] in warnings(capture)
+
+
+def test_a_capture_without_samples_is_pointed_out(daemon, capture):
+    daemon.capture = lambda: daemon.send(message(DATA, apc.summary()) + message(DATA))
+    assert "gatord sent no samples" in record(capture, "-t", daemon.address)
+    assert "gatord sent no samples" in warnings(capture)
 
 
 def test_hostile_xml_from_the_daemon_is_refused(daemon):
@@ -309,8 +317,10 @@ while asking.poll() is None:
 
 def test_discovery_finds_old_and_new_daemons():
     """In a network namespace of its own, so that the broadcast reaches nothing else."""
-    network = "ip link add a type veth peer b && ip address add 192.0.2.1/24 brd + dev a"
-    start = f'{network} && for i in lo a b; do ip link set $i up; done && exec "$@"'
+    network = (
+        "ip link add name va type veth peer name vb && ip address add 192.0.2.1/24 brd + dev va"
+    )
+    start = f'{network} && for i in lo va vb; do ip link set $i up; done && exec "$@"'
     inside = ["unshare", "--map-root-user", "--net", "sh", "-c", start, "sh"]
     if run(*inside, "true", status=None).returncode:
         pytest.skip("a network namespace cannot be made here")

@@ -27,8 +27,12 @@ void pl_gatord_abilities(const struct pl_gatord_facts *facts,
         provided_that(false, "dwarf",
                       "gatord sends no stack memory, so stacks need frame pointers"),
         provided_that(false, "stack-bytes", "gatord copies no stacks"),
-        provided_that(facts->protocol >= PL_GATOR_8_7, "off-cpu",
-                      "only gatord 8.7 and later can record where threads wait"),
+        facts->protocol >= PL_GATOR_8_7
+            ? (struct pl_ability){"off-cpu", PL_VERDICT_LIMITED,
+                                  "gatord records where threads wait only if it may sample the "
+                                  "kernel, and not who wakes them"}
+            : provided_that(false, "off-cpu",
+                            "only gatord 8.7 and later can record where threads wait"),
         provided_that(facts->protocol >= PL_GATOR_7_8, "no-kernel",
                       "only gatord 7.8 and later can leave the kernel out"),
         provided_that(false, "keep-images",

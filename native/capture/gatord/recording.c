@@ -145,9 +145,11 @@ static struct pl_error *prepare(struct recording *recording)
     struct pl_gatord *gatord = recording->gatord;
     PL_AUTO_BUFFER struct pl_buffer document = {0};
     PL_AUTO_BUFFER struct pl_buffer notes = {0};
-    pl_session_write(&(struct pl_session_plan){&recording->settings, gatord->daemon->protocol,
-                                               gatord->request->chose_dwarf, .is_live = true},
-                     &document, &notes);
+    struct pl_session_plan plan = {&recording->settings, gatord->daemon->protocol,
+                                   gatord->request->chose_dwarf, .is_live = true,
+                                   .may_see_kernel =
+                                       pl_equals(pl_xml_text(recording->survey->mode, "uid"), "0")};
+    pl_session_write(&plan, &document, &notes);
     PL_TRY_ALLOC(!document.failed);
     struct pl_bytes list = pl_buffer_bytes(&notes);
     for (const char *note; (note = pl_list_next(&list));)
@@ -270,6 +272,10 @@ static struct pl_error *conclude(struct recording *recording, struct pl_error *e
     if (!error && !recording->writer.size)
         error = pl_error_advise(pl_error_create(PL_ERROR_TARGET, "gatord sent no data"),
                                 "see gatord's own output on the target");
+    if (!error && !status.samples &&
+        (recording->settings.rate_hz || recording->chosen.has_sampling))
+        warn(recording, "gatord sent no samples",
+             "see gatord's own output on the target: it goes on when the kernel refuses to sample");
     if (!error)
         return pl_apc_writer_note(&recording->writer, &status, true);
     if (!recording->writer.size || recording->order == PL_ORDER_CANCEL) {

@@ -71,7 +71,4 @@ PL_API struct pl_error *pl_streamline_export_settings(const struct pl_capture_op
                                                       uint32_t image_count, const char *path,
                                                       struct pl_table **notes);
 
-#define pl_settings_import pl_streamline_import_settings
-#define pl_settings_export pl_streamline_export_settings
-
 #endif

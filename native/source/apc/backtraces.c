@@ -6,8 +6,6 @@
 #include "source/apc/driver.h"
 
 enum {
-    COOKIE_NONE = 0,
-    COOKIE_END = 1,
     DEEPEST = 256,
     PAGE_BITS = 16,
     SMALLEST_REGION = 1 << 18,
@@ -63,9 +61,9 @@ static struct pl_error *place(struct pl_apc_pass *pass, uint32_t pid, struct ent
                               uint64_t *runtime_addr)
 {
     const char *name = pl_apc_cookie_name(pass->description, entry.cookie);
-    if (!name || entry.cookie == COOKIE_NONE || entry.address >= LARGEST_OFFSET) {
+    if (!name || entry.cookie == PL_COOKIE_NONE || entry.address >= LARGEST_OFFSET) {
         name = "[unresolved]";
-        entry = (struct entry){COOKIE_NONE, SMALLEST_REGION / 2};
+        entry = (struct entry){PL_COOKIE_NONE, SMALLEST_REGION / 2};
     }
     const struct pl_map_slot *slot = pl_map_insert(
         &pass->regions_by_file, pl_pair(pid, entry.cookie), (uint32_t)pass->regions.count);
@@ -100,16 +98,16 @@ static struct pl_error *count_kernel_entries(struct pl_apc_pass *pass,
     *count = backtrace->has_program ? 0 : backtrace->count;
     for (size_t i = *count; i < backtrace->count; i++) {
         struct entry entry = backtrace->entries[i];
-        if (entry.cookie == COOKIE_NONE && entry.address >= lowest)
+        if (entry.cookie == PL_COOKIE_NONE && entry.address >= lowest)
             *count = i + 1;
         else if (*count == i && pl_map_get(&pass->module_cookies, entry.cookie) != PL_NONE)
             ++*count;
-        else if (entry.cookie == COOKIE_NONE)
+        else if (entry.cookie == PL_COOKIE_NONE)
             break;
     }
     for (size_t i = 0; i < *count; i++) {
         uint32_t cookie = backtrace->entries[i].cookie;
-        PL_TRY_ALLOC(cookie == COOKIE_NONE || cookie == PL_NONE ||
+        PL_TRY_ALLOC(cookie == PL_COOKIE_NONE || cookie == PL_NONE ||
                      pl_map_put(&pass->module_cookies, cookie, 0));
     }
     return NULL;
@@ -134,7 +132,7 @@ static struct pl_error *add_sample(struct pl_apc_pass *pass, struct backtrace *b
         struct entry entry = backtrace->entries[i];
         bool is_kernel = i < kernel_count;
         uint64_t runtime_addr = entry.address;
-        if (!is_kernel || entry.cookie != COOKIE_NONE)
+        if (!is_kernel || entry.cookie != PL_COOKIE_NONE)
             PL_TRY(place(pass, is_kernel ? PL_NONE : event->pid, entry, &runtime_addr));
         if (!i)
             event->sample.runtime_addr = runtime_addr;
@@ -155,11 +153,11 @@ struct pl_error *pl_apc_backtraces_take(struct pl_apc_pass *pass, struct pl_curs
         struct pl_event *event = &backtrace.event;
         *event = (struct pl_event){PL_EVENT_SAMPLE, .cpu = cpu};
         event->time_ns = pass->description->zero_ns + pl_gator_u64(body);
-        backtrace.has_program = pl_gator_u32(body) != COOKIE_NONE;
+        backtrace.has_program = pl_gator_u32(body) != PL_COOKIE_NONE;
         event->pid = pl_gator_u32(body);
         event->tid = pl_gator_u32(body);
         backtrace.count = 0;
-        for (uint32_t cookie; (cookie = pl_gator_u32(body)) != COOKIE_END && !body->failed;) {
+        for (uint32_t cookie; (cookie = pl_gator_u32(body)) != PL_COOKIE_END && !body->failed;) {
             struct entry entry = {cookie, pl_gator_u64(body) & address_mask};
             if (backtrace.count < DEEPEST)
                 backtrace.entries[backtrace.count++] = entry;
