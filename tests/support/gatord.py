@@ -146,9 +146,11 @@ class Gatord(Server):
     def begin(self):
         """Counters are programmed now, and not again on this connection."""
         chosen = ElementTree.fromstring(self.configuration).findall("configuration")
+        self.has_keys = True
         self.programmed = [c.attrib for c in chosen if c.get("counter") not in self.dropped]
 
     def document(self, kind):
+        self.has_keys &= kind != "configuration" or self.protocol >= 780
         names = [f"{c}_{end}" for c in CLUSTERS for end in ("ccnt", "cnt0", "cnt1")]
         offered = [element("counter", name=name) for name in [*names, MEMORY, "Linux_net_rx"]]
         offered += [element("cluster", id=n, name=name) for n, name in enumerate(CLUSTERS)]
@@ -156,7 +158,7 @@ class Gatord(Server):
         offered += [element("spe", id="made_up_spe")] * self.has_spe
         offered += [element("setup_warnings", "Mali is disabled\nno device was found|")]
         listed = [
-            element("counter", key=hex(10 + n), type=chosen["counter"], **chosen)
+            element("counter", key=hex(self.has_keys * (10 + n)), type=chosen["counter"], **chosen)
             for n, chosen in enumerate(self.programmed)
         ]
         return {
@@ -175,7 +177,7 @@ class Gatord(Server):
             self.send(message(XML, self.document(ElementTree.fromstring(payload).get("type"))))
         elif kind == DELIVER:
             if b"<configurations" in payload:
-                self.configuration = payload.decode()
+                self.configuration, self.has_keys = payload.decode(), False
             self.send(message(ACK))
         elif kind == ASK_MODE and self.protocol >= 750:
             state = element("state", is_system_wide="yes" if self.is_system_wide else "no")

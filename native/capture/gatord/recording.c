@@ -139,9 +139,19 @@ static struct pl_error *check_captured(struct recording *recording, struct pl_by
     return NULL;
 }
 
+/* Fetches it in place of `document`, and saves it. */
+static struct pl_error *keep_document(struct recording *recording, const char *type,
+                                      struct pl_buffer *document)
+{
+    document->size = 0;
+    PL_TRY(pl_gatord_fetch(recording->gatord, type, document));
+    PL_AUTO_FREE char *name = pl_format("%s.xml", type);
+    PL_TRY_ALLOC(name);
+    return pl_apc_writer_store(&recording->writer, name, pl_buffer_bytes(document));
+}
+
 static struct pl_error *prepare(struct recording *recording)
 {
-    static const char *const types[] = {"counters", "events", "configuration", "captured"};
     struct pl_gatord *gatord = recording->gatord;
     PL_AUTO_BUFFER struct pl_buffer document = {0};
     PL_AUTO_BUFFER struct pl_buffer notes = {0};
@@ -156,13 +166,13 @@ static struct pl_error *prepare(struct recording *recording)
         warn(recording, note, "");
     PL_TRY(pl_gatord_deliver(gatord, pl_buffer_bytes(&document)));
     PL_TRY(pl_apc_writer_store(&recording->writer, "session.xml", pl_buffer_bytes(&document)));
-    for (size_t i = 0; i < PL_COUNT_OF(types); i++) {
-        document.size = 0;
-        PL_TRY(pl_gatord_fetch(gatord, types[i], &document));
-        PL_AUTO_FREE char *name = pl_format("%s.xml", types[i]);
-        PL_TRY_ALLOC(name);
-        PL_TRY(pl_apc_writer_store(&recording->writer, name, pl_buffer_bytes(&document)));
-    }
+    PL_TRY(pl_apc_writer_store(&recording->writer, "events.xml",
+                               pl_buffer_bytes(&recording->survey->events)));
+    PL_TRY(keep_document(recording, "counters", &document));
+    /* An old daemon forgets its counters' keys when it is asked for this. */
+    if (gatord->daemon->protocol >= PL_GATOR_7_8)
+        PL_TRY(keep_document(recording, "configuration", &document));
+    PL_TRY(keep_document(recording, "captured", &document));
     return check_captured(recording, pl_buffer_bytes(&document));
 }
 

@@ -11,6 +11,7 @@
 struct pl_gatord_survey {
     struct pl_gatord_facts facts;
     struct pl_gator_offer offer;
+    struct pl_buffer events;   /* the text of events.xml */
     const struct pl_xml *mode; /* null before gatord 7.5 */
 };
 

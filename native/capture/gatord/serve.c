@@ -31,14 +31,13 @@ static struct pl_error *take_survey(struct pl_gatord *gatord, struct pl_gatord_s
     static const char no_events[] = "<events/>";
     enum pl_operation operation = gatord->request->operation;
     PL_AUTO_BUFFER struct pl_buffer counters = {0};
-    PL_AUTO_BUFFER struct pl_buffer events = {0};
     PL_TRY(pl_gatord_fetch(gatord, "counters", &counters));
     if (operation == PL_OPERATION_RECORD || operation == PL_OPERATION_LIST_COUNTERS)
-        PL_TRY(pl_gatord_fetch(gatord, "events", &events));
+        PL_TRY(pl_gatord_fetch(gatord, "events", &survey->events));
     else
-        pl_buffer_put(&events, no_events, strlen(no_events));
-    PL_TRY(
-        pl_gator_offer_read(&survey->offer, pl_buffer_bytes(&counters), pl_buffer_bytes(&events)));
+        pl_buffer_put(&survey->events, no_events, strlen(no_events));
+    PL_TRY(pl_gator_offer_read(&survey->offer, pl_buffer_bytes(&counters),
+                               pl_buffer_bytes(&survey->events)));
     survey->facts.protocol = gatord->daemon->protocol;
     survey->facts.has_spe = pl_xml_child(survey->offer.counters, "spe") != NULL;
     return read_mode(gatord, survey);
@@ -103,6 +102,7 @@ static void put_findings(struct pl_gatord_survey *survey, struct pl_buffer *chun
 static void survey_deinit(struct pl_gatord_survey *survey)
 {
     pl_gator_offer_deinit(&survey->offer);
+    pl_buffer_deinit(&survey->events);
 }
 
 struct pl_error *pl_gatord_serve(struct pl_gatord *gatord)
