@@ -133,6 +133,8 @@ void pl_session_write(const struct pl_session_plan *plan, struct pl_buffer *docu
     put_switches(plan, document, notes);
     if (plan->is_live)
         pl_buffer_print(document, " live_rate=\"%d\"", LIVE_RATE_MS);
+    if (plan->settings->command.size && plan->protocol < PL_GATOR_6_7)
+        pl_list_add(notes, "only gatord 6.7 and later end the capture with its command");
     if (plan->settings->command.size)
         put_command(plan->settings, document);
     pl_buffer_print(document, "%s\n", plan->image_count ? ">" : "/>");

@@ -24,19 +24,18 @@ static struct pl_error *decide(struct pl_apc_pass *pass, uint32_t number,
 {
     struct pl_buffer *rest = &channel->rest;
     const char *text = pl_buffer_text(rest);
-    const char *end = strchr(text, '\n');
-    if (!end && rest->size < LONGEST_FIRST_LINE)
+    if (!strchr(text, '\n') && rest->size < LONGEST_FIRST_LINE)
         return NULL;
     if (pl_starts_with(text, "ANNOTATE ") || pl_starts_with(text, PL_RING_GREETING)) {
         channel->protocol = PL_APC_ANNOTATE;
         PL_TRY(feed_annotations(pass, number, pl_buffer_bytes(rest)));
         pl_buffer_deinit(rest);
     } else if (pl_starts_with(text, "FTRACE 1\n") || pl_starts_with(text, "FTRACE 2\n")) {
-        bool has_pages = end[-1] == '2';
+        bool has_pages = pl_starts_with(text, "FTRACE 2");
         channel->protocol = has_pages ? PL_APC_FTRACE_PAGES : PL_APC_FTRACE_TEXT;
         channel->cpu = pass->ftrace_cores;
         pass->ftrace_cores += has_pages;
-        pl_buffer_drop(rest, (size_t)(end + 1 - text));
+        pl_buffer_drop(rest, strlen("FTRACE 1\n"));
     } else {
         channel->protocol = PL_APC_FOREIGN;
         pass->foreign_channels++;

@@ -41,10 +41,10 @@ void pl_apc_counters_deinit(struct pl_apc_counters *counters);
 
 /* Null for a key that is not known. */
 struct pl_apc_counter *pl_apc_counter_of(const struct pl_apc_counters *counters, uint32_t key);
-/* For a capture that does not list it. `*counter` becomes null if there are too many. */
+/* For a capture that does not list it. `*result` becomes null if there are too many. */
 struct pl_error *pl_apc_counters_invent(struct pl_apc_counters *counters, uint32_t key,
                                         const char *name, enum pl_counter_class counter_class,
-                                        struct pl_apc_counter **counter);
+                                        struct pl_apc_counter **result);
 /* Gives it its index. */
 struct pl_error *pl_apc_counters_enter(struct pl_apc_counters *counters,
                                        struct pl_apc_counter *counter);

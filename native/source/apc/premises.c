@@ -102,7 +102,7 @@ static void add_module(struct pl_buffer *items, const struct module *module)
 struct pl_error *pl_apc_premises_add_modules(struct pl_apc_description *description,
                                              const char *kallsyms)
 {
-    struct module module = {0};
+    struct module module = {.name = {(const uint8_t *)"", 0}};
     for (const char *line = kallsyms, *end; *line; line = end + (*end != '\0')) {
         end = strchrnul(line, '\n');
         const char *tab = memchr(line, '\t', (size_t)(end - line));

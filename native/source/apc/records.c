@@ -231,13 +231,13 @@ static struct pl_error *take_record(struct pl_apc_pass *pass, uint32_t cpu,
     pl_perf_record_decode(&description->perf.decoder, record, &event);
     event.cpu = cpu;
     event.time_ns += event.time_ns ? description->perf_offset_ns : 0;
-    if (!pl_apc_pass_see(pass, event.time_ns))
-        return NULL;
     struct pl_cursor header = pl_cursor_of(record);
     uint32_t type = pl_cursor_u32(&header);
-    if (description->source->spe && pl_spe_trace_wants(type))
-        return pl_spe_trace_take_record(description->source->spe, &description->perf.decoder,
-                                        record, cpu);
+    struct pl_spe_trace *spe = description->source->spe;
+    if (!pl_apc_pass_see(pass, event.time_ns))
+        return spe && !pass->items && pl_spe_trace_wants(type)
+                   ? pl_spe_trace_take_record(spe, &description->perf.decoder, record, cpu)
+                   : NULL;
     const struct pl_apc_role *role =
         event.kind == PL_EVENT_SAMPLE ? &description->roles.items[event.source] : NULL;
     bool is_wanted = event.kind != PL_EVENT_IGNORED && !is_repeat(core, type, &event) &&
@@ -263,8 +263,9 @@ struct pl_error *pl_apc_records_take(struct pl_apc_pass *pass, struct pl_cursor 
          pl_gator_block_next(body, pass->description->protocol, &cpu, &block);) {
         struct pl_apc_core *core;
         PL_TRY(pl_apc_pass_core(pass, cpu, &core));
-        /* A block's first records are its earliest, so a survey needs no more. */
-        for (size_t left = pass->items ? SIZE_MAX : 2; core && left; left--) {
+        /* A block's first records are its earliest, so a survey needs more only for SPE. */
+        bool reads_all = pass->items || pass->description->source->spe;
+        for (size_t left = reads_all ? SIZE_MAX : 2; core && left; left--) {
             pass->scratch.size = 0;
             if (!pl_gator_record_next(&block, &pass->scratch))
                 break;

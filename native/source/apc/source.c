@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "source/apc/clock.h"
 #include "source/apc/pass.h"
+#include "source/spe/trace.h"
 
 enum {
     STRETCH_BYTES = 256 << 10,
@@ -115,7 +116,10 @@ static struct pl_error *look_ahead(struct apc_source *apc)
             PL_TRY(pl_apc_synchronize(description, apc->frames));
     }
     apc->has_begun = true;
-    return survey_new_frames(apc);
+    PL_TRY(survey_new_frames(apc));
+    if (apc->source.spe && !apc->is_growing)
+        pl_spe_trace_close(apc->source.spe, apc->frames);
+    return NULL;
 }
 
 static struct pl_error *warn_of_ending(struct apc_source *apc)

@@ -24,7 +24,7 @@ struct pl_trace_format {
 
 /* Also takes the text of `header_page`. The result lives in `arena`. */
 struct pl_error *pl_trace_format_parse(const char *text, struct pl_arena *arena,
-                                       struct pl_trace_format **format);
+                                       struct pl_trace_format **result);
 /* Null if there is no such field, or no format. */
 const struct pl_trace_field *pl_trace_field(const struct pl_trace_format *format, const char *name);
 
