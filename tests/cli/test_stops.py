@@ -9,7 +9,17 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support.capture import RECORDS, STARTED, chunks, finish, kinds, recording, running, wait_until
+from support.capture import (
+    RECORDS,
+    STARTED,
+    chunks,
+    finish,
+    kinds,
+    needs_root,
+    recording,
+    running,
+    wait_until,
+)
 from support.tool import WORKLOADS, pathline, rows, run
 
 
@@ -73,7 +83,7 @@ def record_session(tracer, capture, *options):
 @pytest.fixture(scope="module")
 def session(tracer):
     options = ["--off-cpu"] if os.geteuid() == 0 else []
-    return record_session(tracer, tracer.parent / "run.plc", "-e", "task-clock", *options)
+    return record_session(tracer, tracer.parent / "run.plc", *options)
 
 
 def test_each_stop_lies_where_the_debugger_made_it(session):
@@ -101,6 +111,29 @@ def test_a_stop_holds_no_samples_and_is_listed_for_its_time_only(session):
     assert rows(session.report, "info")[0]["stopped"] == pytest.approx(
         sum(row["duration"] for row in stops)
     )
+
+
+def free_seconds(session):
+    info = rows(session.report, "info")[0]
+    return info["duration"] - info["stopped"]
+
+
+def test_rates_and_thread_times_leave_the_stops_out(session):
+    free = free_seconds(session)
+    (whole,) = rows(session.report, "timeline", "--series", "samples:timer", "--bins", 1)
+    # The sample at a stop's very edge may count for either side.
+    assert whole["mean"] * free == pytest.approx(whole["value"], abs=3)
+    for thread in rows(session.report, "thread-times"):
+        assert 0 < thread["running"] + thread["waiting"] + thread["blocked"] <= free + 1e-6
+
+
+@needs_root
+def test_off_cpu_time_leaves_the_stops_out(session):
+    for tid in (session.pid, session.napper):
+        sources = rows(session.report, "summary", "--tid", tid)
+        waited = next(row["weight"] for row in sources if row["source"] == "off-cpu") / 1e9
+        assert waited <= free_seconds(session)
+    assert waited > 0, "the naps are still there"
 
 
 def test_a_stop_beside_another_process_stays_in_the_rates(tracer, tmp_path):
