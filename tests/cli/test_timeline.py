@@ -141,7 +141,8 @@ def test_waits_tell_where_a_deadlock_is_and_who_woke_whom(tmp_path):
     waits = rows(capture, "waits")
     stuck = [row for row in waits if row["function"] == "transfer" and row["duration"] > 0.39]
     assert sorted(row["thread"] for row in stuck) == ["teller-a", "teller-b"]
-    assert all("pthread_mutex_lock" in row["call"] for row in stuck)
+    assert all("pthread_mutex_lock" in row["call"] and row["is_lock"] for row in stuck)
+    assert not any(row["is_lock"] for row in waits if row["call"] in ("sem_wait", "usleep"))
     if "wakeups" not in [row["source"] for row in rows(capture, "summary")]:
         pytest.skip("the kernel's tracepoints are out of reach")
     assert [row["waker_tid"] for row in stuck] == [None, None]

@@ -30,14 +30,29 @@ static const char *public_name(const char *name)
     return pl_starts_with(name, "new_sem_wait") ? "sem_wait" : name;
 }
 
-bool pl_stack_kills_threads(const struct pl_model *model, uint32_t stack)
+static bool has_symbol_with(const struct pl_model *model, uint32_t stack, const char *const *parts)
 {
     for (; stack != PL_NONE; stack = model->stacks.items[stack].parent) {
         uint32_t symbol = model->frames.items[model->stacks.items[stack].frame].symbol;
-        if (pl_equals(pl_function_name(model, symbol), "zap_other_threads"))
-            return true;
+        for (const char *const *part = parts; *part; part++) {
+            if (strstr(pl_function_name(model, symbol), *part))
+                return true;
+        }
     }
     return false;
+}
+
+bool pl_stack_waits_for_lock(const struct pl_model *model, uint32_t stack)
+{
+    static const char *const parts[] = {"pthread_mutex_", "pthread_rwlock_", "lll_lock_wa",
+                                        "::lock_contended", NULL};
+    return has_symbol_with(model, stack, parts);
+}
+
+bool pl_stack_kills_threads(const struct pl_model *model, uint32_t stack)
+{
+    static const char *const parts[] = {"zap_other_threads", NULL};
+    return has_symbol_with(model, stack, parts);
 }
 
 struct pl_wait_site pl_wait_site_of(const struct pl_model *model, uint32_t stack,

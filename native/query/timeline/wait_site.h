@@ -13,6 +13,8 @@ struct pl_wait_site {
 struct pl_wait_site pl_wait_site_of(const struct pl_model *model, uint32_t stack,
                                     bool shows_inlines);
 
+/* Condition variables, semaphores and joins are how idle threads rest, and do not count. */
+bool pl_stack_waits_for_lock(const struct pl_model *model, uint32_t stack);
 /* Whether it is that of a process that ends, and wakes its other threads only to end them. */
 bool pl_stack_kills_threads(const struct pl_model *model, uint32_t stack);
 

@@ -221,7 +221,7 @@ struct pl_error *pl_view_waits(struct pl_request *request, struct pl_table **res
     static const struct pl_column columns[] = {
         {"id", PL_FORMAT_NUMBER}, PL_THREAD_COLUMNS,
         {"time", PL_FORMAT_SECONDS}, {"duration", PL_FORMAT_SECONDS}, {"is_over", PL_FORMAT_FLAG},
-        {"known_percent", PL_FORMAT_PERCENT},
+        {"known_percent", PL_FORMAT_PERCENT}, {"is_lock", PL_FORMAT_FLAG},
         {"call", PL_FORMAT_TEXT}, {"function", PL_FORMAT_TEXT}, {"function_id", PL_FORMAT_NUMBER},
         {"file", PL_FORMAT_TEXT}, {"line", PL_FORMAT_NUMBER},
         {"woken", PL_FORMAT_SECONDS}, {"waker", PL_FORMAT_TEXT}, {"waker_id", PL_FORMAT_NUMBER},
@@ -264,6 +264,7 @@ struct pl_error *pl_view_waits(struct pl_request *request, struct pl_table **res
         pl_table_put_integer(table, wait->is_over);
         pl_table_put_real(table,
                           length_of(wait) ? 100 * (double)known_ns / (double)length_of(wait) : 100);
+        pl_table_put_integer(table, pl_stack_waits_for_lock(request->model, wait->stack));
         put_site(table, request, wait->stack);
         put_waker(table, request, wait);
     }

@@ -55,7 +55,7 @@ final class Card {
 
     String spoken() {
         return Formats.join(Stream.concat(Stream.of(title, subtitle),
-                lines.stream().map(line -> (line.label() + " " + line.value()).strip())).toArray(String[]::new));
+                lines.stream().map(line -> line.value().isEmpty() ? line.label() : line.label() + ": " + line.value())).toArray(String[]::new));
     }
 
     void paint(Easel easel, Point pointer, Rectangle area) {
@@ -76,7 +76,7 @@ final class Card {
                 8);
         easel.pen.ink(Palette.blend(easel.surface, easel.text, 0.25))
                 .roundBox(new Rectangle(box.x - 1, box.y - 1, box.width + 2, box.height + 2), 6);
-        easel.pen.ink(easel.palette.isDark() ? easel.band : easel.surface).roundBox(box, 5);
+        easel.pen.ink(easel.isDark ? easel.band : easel.surface).roundBox(box, 5);
         Rectangle room = new Rectangle(box.x + PADDING, box.y + 6, width, step);
         easel.take(subtitle, Face.SMALL, easel.muted, room, SWT.RIGHT);
         easel.take(title, Face.BOLD, easel.text, room, SWT.LEFT);

@@ -93,7 +93,7 @@ record ChartBand(Timeline timeline, Chart chart, ChartData data, ChartData.Lane 
     }
 
     private void paintLegend(Easel easel, int index, Rectangle line) {
-        easel.swatch(colorOf(index, easel.palette.isDark()), line);
+        easel.swatch(colorOf(index, easel.isDark), line);
         if (data.series().size() > 1) {
             easel.take(figure(index), Face.PLAIN, easel.text, line, SWT.RIGHT);
             easel.take(data.series().get(index).label(), Face.SMALL, easel.muted, line, SWT.LEFT);
@@ -126,7 +126,7 @@ record ChartBand(Timeline timeline, Chart chart, ChartData data, ChartData.Lane 
             return;
         }
         List<Curve> curves = data.curvesOf(lane);
-        boolean isDark = easel.palette.isDark();
+        boolean isDark = easel.isDark;
         int above = isWhole() ? 7 : height < LEAST_CURVE_HEIGHT ? 1 : 3;
         Rectangle inner = new Rectangle(plot.x, plot.y + above, plot.width, plot.height - above - (isWhole() ? 1 : 0));
         CurvePainter painter = new CurvePainter(easel, timeline.axis(), scale.get(), inner);

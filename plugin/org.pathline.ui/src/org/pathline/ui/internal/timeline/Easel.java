@@ -25,7 +25,7 @@ final class Easel {
     final Color line;
     final Color band;
     final Color accent;
-    private final boolean isDark;
+    final boolean isDark;
     private Rectangle bounds;
 
     Easel(Pen pen, Palette palette) {

@@ -25,12 +25,12 @@ import org.pathline.ui.internal.timeline.Pen.Face;
 record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tids, int depth, Fold fold,
         boolean isSelected, Runnable onToggle) implements Band {
     private static final int LEVELS = 16;
-    private static final int LEAST_LABELLED = 48;
+    private static final int LEAST_LABELLED = 40;
     private static final int HIDDEN = -1;
 
     static Color heat(Easel easel, double share) {
         Color color = Palette.blend(easel.palette.warm(), easel.palette.hot(), share * share);
-        return easel.palette.tint(color, 0.5 + 0.45 * Math.sqrt(share));
+        return easel.palette.tint(color, (easel.isDark ? 0.66 : 0.5) * (1 - share) + 0.95 * share);
     }
 
     static Color waiting(Easel easel) {
@@ -65,6 +65,10 @@ record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tid
 
     @Override
     public int height() {
+        return rowHeight();
+    }
+
+    static int rowHeight() {
         return Lettering.height(Face.PLAIN) + 5;
     }
 
@@ -111,13 +115,14 @@ record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tid
     public void paintPlot(Easel easel, Rectangle plot) {
         Rectangle lane = new Rectangle(plot.x, plot.y + 3, plot.width, plot.height - 5);
         data.stripeOf(subject()).ifPresent(stripe -> {
-            stretches(stripe, bin -> bin.real("known_percent") == 0 ? 0 : HIDDEN, plot,
-                    (box, look) -> easel.hatch(box, easel.muted, 0.3));
+            
             easel.pen.ink(blocked(easel));
             stretches(stripe, bin -> bin.real("blocked_percent") > 0 ? 0 : HIDDEN,
                     new Rectangle(lane.x, lane.y + lane.height / 2 - 1, lane.width, 2),
                     (box, look) -> easel.pen.box(box));
             data.waitsOf(subject()).forEach(wait -> paintWait(easel, wait, lane));
+            stretches(stripe, bin -> bin.real("known_percent") == 0 ? 0 : HIDDEN, plot,
+                    (box, look) -> easel.hatch(box, easel.muted, 0.3));
             paintRunning(easel, stripe, lane);
             easel.pen.ink(timeline.layout().mode == Layout.Mode.HEAT ? waiting(easel) : easel.muted);
             stretches(stripe, bin -> level(bin, "waiting_percent"), lane, (box, level) -> {
@@ -154,18 +159,19 @@ record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tid
     /** A wait for a lock stands out, and most of all one that never ended. */
     private void paintWait(Easel easel, Row wait, Rectangle lane) {
         Rectangle box = timeline.axis().box(Waits.spanOf(wait), lane.y, lane.height);
-        boolean isLock = Waits.isForLock(wait);
+        boolean isLock = wait.flag("is_lock");
         boolean isStuck = isLock && Waits.isEndless(wait);
         Color fill = isLock ? easel.palette.tint(easel.palette.match(), isStuck ? 0.9 : 0.3)
                 : easel.palette.tint(easel.text, 0.07);
         Rectangle room = box.intersection(lane);
-        if (isLock || room.width >= LEAST_LABELLED) {
+        Rectangle inner = new Rectangle(room.x + 6, room.y, room.width - 10, room.height);
+        String label = room.width < LEAST_LABELLED ? ""
+                : Waits.labels(wait, timeline.session().isLive())
+                        .filter(text -> Lettering.width(text, Face.SMALL) <= inner.width).findFirst().orElse("");
+        // A mere duration is worth the ink only on a long stretch.
+        if (isLock || !label.isEmpty() && (wait.hasValue("function") || room.width > lane.width / 4)) {
             easel.pen.ink(fill).roundBox(box, 3);
-        }
-        if (room.width >= LEAST_LABELLED) {
-            easel.label(Waits.label(wait, timeline.session().isLive()), Face.SMALL,
-                    isStuck ? easel.surface : isLock ? easel.text : easel.muted,
-                    new Rectangle(room.x + 6, room.y, room.width - 10, room.height), SWT.LEFT);
+            easel.label(label, Face.SMALL, isStuck ? easel.surface : isLock ? easel.text : easel.muted, inner, SWT.LEFT);
         }
     }
 

@@ -251,6 +251,12 @@ public final class ThreadsCanvas extends BandCanvas {
         return true;
     }
 
+    /** With all unfolded, so that neither folding nor filtering moves the map. */
+    int wantedHeight() {
+        int rows = timeline.facts().threads().size() + timeline.facts().processes().size();
+        return headerHeight() + (rows + 1) * ThreadBand.rowHeight();
+    }
+
     void nextMode() {
         List<Layout.Mode> modes = header.modes();
         header.choose(modes.get((modes.indexOf(timeline.layout().mode) + 1) % modes.size()));

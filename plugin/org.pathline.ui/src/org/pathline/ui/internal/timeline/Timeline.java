@@ -30,8 +30,8 @@ public final class Timeline {
         POINTER
     }
 
-    /** The views of these names. Without context switches, the last two are empty. */
-    record Facts(Table series, Table cores, Table snippets, Table processes, Table threads) {
+    /** Only the last obeys the selection. It and the two before it are "thread-times", or without switches empty. */
+    record Facts(Table series, Table cores, Table snippets, Table processes, Table threads, Table selectedThreads) {
         Optional<Row> seriesCalled(String expression) {
             return series
                     .find(row -> expression.equals(row.text("series")) || expression.equals(row.text("reference")));

@@ -2,6 +2,7 @@ package org.pathline.ui.internal.timeline;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +57,7 @@ public final class TimelinePane extends Pane {
     private final Action showCrossSection;
     private Span wanted;
     private boolean isWaitingForLayout;
-    private boolean isDivided;
+    private int[] division;
 
     public TimelinePane(Composite parent, PaneSite site, List<TrackSource> sources) {
         super(parent, site);
@@ -78,6 +79,7 @@ public final class TimelinePane extends Pane {
         charts = new ChartsCanvas(rows, timeline, chartMenu);
         threads = new ThreadsCanvas(rows, timeline);
         canvases().forEach(this::connect);
+        rows.addListener(SWT.Resize, event -> divide());
         crossSection = createCrossSection();
         columns.setWeights(78, 22);
 
@@ -171,32 +173,34 @@ public final class TimelinePane extends Pane {
         Function<View, Query> ofAll = view -> queries.of(view).selection(queries.selection().widened());
         Table series = queries.run(ofAll.apply(View.SERIES));
         boolean hasSwitches = series.find(row -> row.text("series").equals("activity")).isPresent();
+        Table threads = hasSwitches ? queries.run(ofAll.apply(View.THREAD_TIMES)) : Table.EMPTY;
         return new Timeline.Facts(series, queries.run(ofAll.apply(View.CORES)), queries.run(ofAll.apply(View.SNIPPETS)),
                 hasSwitches ? queries.run(ofAll.apply(View.THREAD_TIMES).flag(Query.Flag.MERGE_THREADS, true))
                         : Table.EMPTY,
-                hasSwitches ? queries.run(ofAll.apply(View.THREAD_TIMES)) : Table.EMPTY);
+                threads, hasSwitches && queries.selection().isNarrowed() ? queries.run(View.THREAD_TIMES) : threads);
     }
 
     private void changed(Timeline.Change change) {
         if (change == Timeline.Change.REPORT) {
             resetCalipers.setEnabled(timeline.hasCalipers());
             trackPump.restart();
-            divide();
         } else if (change == Timeline.Change.VIEW) {
             trackPump.pull();
         }
+        if (change == Timeline.Change.REPORT || change == Timeline.Change.LAYOUT) {
+            divide();
+        }
     }
 
-    /** Once: the threads get the room that they need, within bounds. */
+    /** Until the user moves the sash, the threads get the room that they need, within bounds. */
     private void divide() {
         SashForm rows = (SashForm) charts.getParent();
-        if (!isDivided && rows.getSize().y > 0) {
-            isDivided = true;
-            int needed =
-                    session().isLive() ? rows.getSize().y * 2 / 5 : threads.contentHeight() + MapHeader.height() + 24;
-            int left = Math.min(rows.getSize().y - needed, charts.contentHeight() + 8);
-            int percent = Math.max(LEAST_CHART_PERCENT, Math.min(MOST_CHART_PERCENT, 100 * left / rows.getSize().y));
+        int height = rows.getSize().y;
+        if (timeline.isReady() && height > 0 && (division == null || Arrays.equals(division, rows.getWeights()))) {
+            int needed = session().isLive() ? height / 3 : threads.wantedHeight();
+            int percent = Math.max(LEAST_CHART_PERCENT, Math.min(MOST_CHART_PERCENT, 100 - 100 * needed / height));
             rows.setWeights(percent, 100 - percent);
+            division = rows.getWeights();
         }
     }
 
@@ -263,7 +267,7 @@ public final class TimelinePane extends Pane {
         if (canvases().stream().noneMatch(Control::isFocusControl)) {
             return super.export();
         }
-        List<Row> rows = threads.isFocusControl() && timeline.isReady() ? timeline.facts().threads() : charts.rows();
+        List<Row> rows = threads.isFocusControl() && timeline.isReady() ? timeline.facts().selectedThreads() : charts.rows();
         return new Export(rows, threads.isFocusControl()
                 ? List.of("process", "pid", "thread", "tid", "running", "waiting", "blocked")
                 : List.of("series", "unit", "cpu", "time", "duration", "value", "mean", "minimum", "maximum",

@@ -1,7 +1,5 @@
 package org.pathline.ui.internal.timeline;
 
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import org.pathline.core.Row;
@@ -12,17 +10,11 @@ import org.pathline.ui.internal.Names;
 
 /** Puts the rows of the view "waits" into words. */
 final class Waits {
-    private static final Pattern LOCKING = Pattern.compile("mutex|(^|_|::)(rd|wr)?lock");
-
     private Waits() {
     }
 
     static Span spanOf(Row wait) {
         return Span.ofSeconds(wait.real("time"), wait.real("duration"));
-    }
-
-    static boolean isForLock(Row wait) {
-        return LOCKING.matcher(wait.text("call")).find();
     }
 
     /** Nothing that the program did ended it. */
@@ -55,10 +47,18 @@ final class Waits {
         return wait.hasValue("waker") ? Messages.get("threads.wokenBy", Formats.cell(wait, "waker")) : "";
     }
 
-    static String label(Row wait, boolean isLive) {
-        return Stream.of(place(wait).isEmpty() ? Messages.get("threads.blocked") : place(wait), ending(wait, isLive),
-                Units.duration(spanOf(wait).lengthNs())).filter(part -> !part.isEmpty())
-                .collect(Collectors.joining(" \u00b7 "));
+    /** From the fullest to the shortest. */
+    static Stream<String> labels(Row wait, boolean isLive) {
+        String place = wait.hasValue("function") ? place(wait) : Messages.get("threads.blocked");
+        String ending = ending(wait, isLive);
+        String within = wait.hasValue("function")
+                ? Messages.get("threads.callIn", "", brief(Formats.cell(wait, "function"))).strip() : "";
+        return Stream.of(join(place, ending, Units.duration(spanOf(wait).lengthNs())), join(place, ending),
+                isEndless(wait) ? join(within, ending) : place, within);
+    }
+
+    private static String join(String... parts) {
+        return Formats.join(parts).replace(Formats.DOT, " \u00b7 ");
     }
 
     static Card describe(Card card, Row wait, boolean isLive) {
