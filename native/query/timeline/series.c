@@ -63,8 +63,8 @@ struct pl_error *pl_catalogue_make(struct pl_request *request, struct pl_catalog
 {
     static const struct pl_series activity = {"activity", "CPU activity", "%", PL_SERIES_ACTIVITY,
                                               .scale = 100};
-    static const struct pl_series contention = {"contention", "Threads waiting for a core",
-                                                "threads", PL_SERIES_CONTENTION, .scale = 1};
+    static const struct pl_series contention = {"contention", "CPU contention", "threads",
+                                                PL_SERIES_CONTENTION, .scale = 1};
     const struct pl_model *model = request->model;
     *catalogue = (struct pl_catalogue){0};
     PL_TRY_ARRAY(&request->arena, catalogue->items,

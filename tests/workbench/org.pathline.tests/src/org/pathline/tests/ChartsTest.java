@@ -5,8 +5,6 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -68,7 +66,7 @@ public class ChartsTest extends WorkbenchTest {
         double ratio = Double.parseDouble(
                 Programs.report(report, "--view timeline --series $cycles/$instructions --bins 1", "value").get(0));
         Timelines.awaitSpoken(charts, "CPI & more");
-        Timelines.awaitSpoken(charts, ": " + new BigDecimal(ratio).round(new MathContext(3)).stripTrailingZeros());
+        Timelines.awaitSpoken(charts, ": " + Timelines.rounded(ratio));
         choose(charts, "CPI & more", "Save as Snippet");
 
         ChartsCanvas others = reopen(Timelines.synthetic(2, 5));
@@ -88,7 +86,8 @@ public class ChartsTest extends WorkbenchTest {
         choose(reopen(report), "Board power", "Correlate With");
         Shell dialog = Ui.dialog("Correlation");
         double r = Double.parseDouble(
-                Programs.report(report, "--view correlation --series power.board --series activity --bins 200", "r").get(0));
+                Programs.report(report, "--view correlation --series power.board --series activity --bins 200", "r")
+                        .get(0));
         assertTrue(r > 0.9);
         Timelines.awaitSpoken(Ui.find(dialog, Surface.class, any -> true), String.format("r = %.3f", r));
         Ui.close(dialog, "Close");
@@ -98,7 +97,7 @@ public class ChartsTest extends WorkbenchTest {
     public void theLayoutAndBookmarksAreKeptWithTheReport() throws IOException {
         Path report = Timelines.synthetic(2, 5);
         ChartsCanvas charts = reopen(report);
-        Ui.click(charts, () -> charts.revealHeading("Threads waiting for a core"), 1, 1);
+        Ui.click(charts, () -> charts.revealHeading("CPU contention"), 1, 1);
         Ui.press("Delete");
         Ui.awaitEqual("Cycles", () -> charts.titles().get(1));
         Timelines.drag(charts, () -> charts.revealHeading("Cycles"), () -> new Rectangle(100, 6, 0, 0));
@@ -134,7 +133,8 @@ public class ChartsTest extends WorkbenchTest {
         Ui.settle();
         assertEquals(text, Files.readString(layoutOf(report)));
 
-        Files.writeString(layoutOf(report), "\ufeffversion=1\r\nchart.7.series.0.expression: $missing\r\nlater.key = 1\r\n");
+        Files.writeString(layoutOf(report),
+                "\ufeffversion=1\r\nchart.7.series.0.expression: $missing\r\nlater.key = 1\r\n");
         Timelines.awaitSpoken(reopen(report), "$missing: the report has no series of this name");
     }
 }

@@ -30,7 +30,8 @@ public class LiveViewTest extends WorkbenchTest {
         Timeline timeline = Timelines.shown();
         Axis axis = timeline.axis();
         Surface band = awaitText("Recording");
-        Ui.await(() -> shown(grid("cross-section"), "function"), names -> names.contains("denoise") || names.contains("median"),
+        Ui.await(() -> shown(grid("cross-section"), "function"),
+                names -> names.contains("denoise") || names.contains("median"),
                 "the top functions");
         Ui.await(Ui.find(ThreadsCanvas.class)::titles, titles -> titles.contains("encoder"), "the threads");
         awaitGrowth(axis);
@@ -49,13 +50,16 @@ public class LiveViewTest extends WorkbenchTest {
         assertTrue(Ui.get(() -> axis.view().toNs() >= axis.durationNs()));
 
         ToolBar tools = Ui.find(Ui.get(band::getParent), ToolBar.class, any -> true);
-        Ui.click(tools, () -> Arrays.stream(tools.getItems()).filter(item -> item.getText().equals("Stop")).findFirst()
-                .orElseThrow().getBounds(), 1, 1);
+        Ui.click(tools,
+                () -> Arrays.stream(tools.getItems()).filter(item -> item.getText().contains("Stop")).findFirst()
+                        .orElseThrow().getBounds(),
+                1, 1);
         Ui.awaitTrue("the band to go", () -> !band.isVisible());
         Ui.settle();
         assertEquals(new Span(0, Ui.get(axis::durationNs)), Ui.get(axis::view));
         Grid functions = grid("functions");
-        assertEquals(Programs.report(Ui.get(() -> timeline.site().session().path()), "--view functions", "function", "self"),
+        assertEquals(
+                Programs.report(Ui.get(() -> timeline.site().session().path()), "--view functions", "function", "self"),
                 shown(functions, "function", "self"));
     }
 }

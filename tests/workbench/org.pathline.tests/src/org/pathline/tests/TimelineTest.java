@@ -5,8 +5,6 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -41,7 +39,8 @@ public class TimelineTest extends WorkbenchTest {
         Span before = Ui.get(timeline::calipers);
         Timelines.drag(ruler, () -> ruler.handle(isLeft), () -> {
             Rectangle handle = ruler.handle(isLeft);
-            handle.x += (int) (timeline.axis().x(seconds * 1e9) - timeline.axis().x(isLeft ? before.fromNs() : before.toNs()));
+            handle.x += (int) (timeline.axis().x(seconds * 1e9)
+                    - timeline.axis().x(isLeft ? before.fromNs() : before.toNs()));
             return handle;
         });
         Ui.await(() -> timeline.site().session().selection(),
@@ -53,8 +52,11 @@ public class TimelineTest extends WorkbenchTest {
         Path bank = Timelines.bank();
         List<Double> pauses = pauses(bank);
         int second = IntStream.range(0, pauses.size() - 1)
-                .filter(index -> Programs.report(bank, String.format(Locale.ROOT, "--from %.4f --to %.4f", pauses.get(index),
-                        pauses.get(index + 1)), "function").contains("add_interest")).findFirst().orElseThrow();
+                .filter(index -> Programs
+                        .report(bank, String.format(Locale.ROOT, "--from %.4f --to %.4f", pauses.get(index),
+                                pauses.get(index + 1)), "function")
+                        .contains("add_interest"))
+                .findFirst().orElseThrow();
         Timeline timeline = Timelines.open(bank);
         Ui.settle();
         Ruler ruler = Ui.find(Ruler.class);
@@ -64,7 +66,8 @@ public class TimelineTest extends WorkbenchTest {
 
         switchTo(PaneKind.FUNCTIONS);
         Grid functions = grid("functions");
-        assertEquals(Programs.report(bank, range, "function", "self", "total"), shown(functions, "function", "self", "total"));
+        assertEquals(Programs.report(bank, range, "function", "self", "total"),
+                shown(functions, "function", "self", "total"));
         List<String> phases = List.of("load_accounts", "add_interest", "print_statements", "audit");
         assertEquals(List.of("add_interest"), shown(functions, "function").stream().filter(phases::contains).toList());
         select(functions, "add_interest");
@@ -125,12 +128,17 @@ public class TimelineTest extends WorkbenchTest {
         String range = "--from " + marker.fromNs() / 1e9 + " --to " + marker.toNs() / 1e9;
         assertFalse(Ui.get(() -> timeline.site().session().selection().hasRange()));
         Grid samples = grid("cross-section");
-        Ui.awaitEqual(Programs.report(demoReport(), range, "function", "self").stream().filter(row -> !row.endsWith(" 0")).toList(),
+        Ui.awaitEqual(
+                Programs.report(demoReport(), range, "function", "self").stream().filter(row -> !row.endsWith(" 0"))
+                        .toList(),
                 () -> samples.rows().stream().map(row -> row.text("function") + " " + row.integer("self")).toList());
         double busy = Double.parseDouble(
                 Programs.report(demoReport(), range + " --view timeline --series activity --bins 1", "value").get(0));
         Timelines.awaitSpoken(charts,
-                ": " + new BigDecimal(busy).round(new MathContext(3)).stripTrailingZeros().toPlainString() + "%");
+                ": " + Timelines.rounded(busy) + "%");
+        double ran = Double.parseDouble(
+                Programs.report(demoReport(), range + " --view thread-times --merge-threads", "running").get(0));
+        Timelines.awaitSpoken(Ui.find(ThreadsCanvas.class), "Running: " + Timelines.rounded(ran * 1000) + " ms");
         clickCell(samples, "function", "median", 1, 2);
         awaitPane(PaneKind.CODE);
         assertEquals("median", Ui.get(() -> ((ReportEditor) timeline.site()).pane().function().name()));
@@ -150,9 +158,11 @@ public class TimelineTest extends WorkbenchTest {
         Ui.awaitEqual(64L, () -> charts.titles().stream().filter(title -> title.startsWith("Core ")).count());
 
         Ui.press("Home", "ctrl+Right", "shift+ctrl+Right", "c");
-        Selection selection = Ui.await(() -> timeline.site().session().selection(), Selection::hasRange, "the calipers");
+        Selection selection =
+                Ui.await(() -> timeline.site().session().selection(), Selection::hasRange, "the calipers");
         Ui.press("z");
-        Ui.await(() -> timeline.axis().view().lengthNs(), ns -> ns < 1.2 * (selection.toNs() - selection.fromNs()), "the zoom");
+        Ui.await(() -> timeline.axis().view().lengthNs(), ns -> ns < 1.2 * (selection.toNs() - selection.fromNs()),
+                "the zoom");
         Ui.press("Escape", "0");
         Ui.awaitEqual(new Span(0, 10_000_000_000L), () -> timeline.axis().view());
 

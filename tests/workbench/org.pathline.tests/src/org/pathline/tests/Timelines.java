@@ -3,6 +3,8 @@ package org.pathline.tests;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -45,10 +47,11 @@ final class Timelines {
         Path report = Path.of("bank.plr").toAbsolutePath();
         needSampling();
         if (!Files.exists(report)) {
-            Programs.run("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", Programs.ROOT.resolve("tests/workloads/bank.c"),
+            Programs.run("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread",
+                    Programs.ROOT.resolve("tests/workloads/bank.c"),
                     "-o", "bank");
-            Files.writeString(Path.of("bank.out"), Programs.run(Programs.PATHLINE, "record", "-o", "bank.plc",
-                    isRoot() ? "--off-cpu" : "--no-kernel", "-e", "page-faults", "--", "./bank"));
+            Programs.run(Programs.PATHLINE, "record", "-o", "bank.plc",
+                    isRoot() ? "--off-cpu" : "--no-kernel", "-e", "page-faults", "--", "./bank");
             Programs.run(Programs.PATHLINE, "analyze", "bank.plc", "-o", report);
         }
         return report;
@@ -81,6 +84,11 @@ final class Timelines {
 
     static void awaitSpoken(Surface surface, String part) {
         Ui.await(surface::spoken, text -> text.contains(part), part);
+    }
+
+    /** As the Timeline rounds a figure. */
+    static String rounded(double value) {
+        return new BigDecimal(value).round(new MathContext(3)).stripTrailingZeros().toPlainString();
     }
 
     /** The first range in the text, as the command takes it. */

@@ -250,7 +250,9 @@ public abstract class BandCanvas extends TimeCanvas {
     @Override
     int cursorAt(int x, int y) {
         int index = indexAt(y);
-        showTip(index >= 0 && x < axis.left() && !isOnChevron(index, x) ? bands.get(index).summary().spoken().replace(Formats.DOT, "\n") : "");
+        showTip(index >= 0 && x < axis.left() && !isOnChevron(index, x)
+                ? bands.get(index).summary().spoken().replace(Formats.DOT, "\n")
+                : "");
         return SWT.CURSOR_ARROW;
     }
 

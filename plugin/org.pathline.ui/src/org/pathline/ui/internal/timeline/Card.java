@@ -55,7 +55,8 @@ final class Card {
 
     String spoken() {
         return Formats.join(Stream.concat(Stream.of(title, subtitle),
-                lines.stream().map(line -> line.value().isEmpty() ? line.label() : line.label() + ": " + line.value())).toArray(String[]::new));
+                lines.stream().map(line -> line.value().isEmpty() ? line.label() : line.label() + ": " + line.value()))
+                .toArray(String[]::new));
     }
 
     void paint(Easel easel, Point pointer, Rectangle area) {

@@ -107,8 +107,8 @@ record ChartBand(Timeline timeline, Chart chart, ChartData data, ChartData.Lane 
     private String remark(Row bin) {
         ChartData.Unit unit = data.units().get(0);
         if (Double.compare(bin.real("value"), bin.real("total")) != 0) {
-            return Messages.get("chart.of",
-                    Units.value(bin.real("total"), Objects.toString(unit.ofSum(), unit.ofMean())));
+            String whole = Units.value(bin.real("total"), Objects.toString(unit.ofSum(), unit.ofMean()));
+            return Messages.get("chart.of", whole.replaceFirst(" [a-z]{4,}$", ""));
         }
         if (!bin.hasValue("value")) {
             return "";

@@ -58,7 +58,7 @@ record ChartData(List<Chart.Series> series, List<Unit> units, String mistake, bo
             String unit = Formats.printable(
                     one.unit().isEmpty() ? plain.map(row -> row.text("unit")).orElse("") : one.unit());
             if (check.flag("is_steady")) {
-                return new Unit(unit.equals("threads") ? "" : unit, null);
+                return new Unit(unit, null);
             }
             String counted = unit.equals("events") || unit.equals("samples") ? "" : unit;
             return plain.isPresent() ? new Unit(counted + "/s", counted)

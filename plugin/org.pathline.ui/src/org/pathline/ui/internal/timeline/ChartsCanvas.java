@@ -82,6 +82,7 @@ public final class ChartsCanvas extends BandCanvas {
             loaded.putAll(found);
             loaded.keySet().retainAll(new HashSet<>(timeline.layout().charts));
             arrange();
+            showLoaded();
         });
     }
 

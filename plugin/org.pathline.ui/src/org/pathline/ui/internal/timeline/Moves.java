@@ -8,6 +8,7 @@ import org.eclipse.swt.widgets.Event;
 import org.pathline.core.Selection;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.panes.PaneKind;
 
 /** What keys and menus do to the view, the marker and the calipers, wherever in the Timeline the focus is. */
 record Moves(Timeline timeline, Bookmarks bookmarks) {
@@ -116,6 +117,7 @@ record Moves(Timeline timeline, Bookmarks bookmarks) {
             case '[' -> setCaliper(true, markerOrMiddle().fromNs());
             case ']' -> setCaliper(false, markerOrMiddle().toNs());
             case 'c' -> takeMarker();
+            case 'l' -> timeline.site().showTime(PaneKind.LOG, markerOrMiddle());
             case 'b' ->
                 bookmarks.atMarker().ifPresentOrElse(bookmarks::edit, () -> bookmarks.add(markerOrMiddle().fromNs()));
             case 'n' -> bookmarks.visit((key.stateMask & SWT.SHIFT) == 0);
@@ -141,5 +143,7 @@ record Moves(Timeline timeline, Bookmarks bookmarks) {
                     .accept("--from " + Units.seconds(focus.fromNs()) + " --to " + Units.seconds(focus.toNs()))));
         }
         menu.add(Actions.push(Messages.get("bookmark.add"), null, () -> bookmarks.add(timeNs)));
+        menu.add(Actions.push(Messages.get("timeline.showInLog"), PaneKind.LOG.icon(),
+                () -> timeline.site().showTime(PaneKind.LOG, Span.at(timeNs))));
     }
 }

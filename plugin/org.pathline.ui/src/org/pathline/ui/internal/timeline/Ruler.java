@@ -81,7 +81,7 @@ public final class Ruler extends TimeCanvas {
                     queries.run(bins.query(queries, View.TIMELINE, queries.selection().widened()).series(series))),
                     curve -> {
                         overview = curve;
-                        repaint();
+                        showLoaded();
                     });
         }
     }

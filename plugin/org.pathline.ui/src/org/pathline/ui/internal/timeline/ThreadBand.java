@@ -26,6 +26,8 @@ record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tid
         boolean isSelected, Runnable onToggle) implements Band {
     private static final int LEVELS = 16;
     private static final int LEAST_LABELLED = 40;
+    /** A stretch that lies more in gaps may be no wait at all: a debugger held it, or its end was lost. */
+    private static final int LEAST_KNOWN_PERCENT = 90;
     private static final int HIDDEN = -1;
 
     static Color heat(Easel easel, double share) {
@@ -115,12 +117,13 @@ record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tid
     public void paintPlot(Easel easel, Rectangle plot) {
         Rectangle lane = new Rectangle(plot.x, plot.y + 3, plot.width, plot.height - 5);
         data.stripeOf(subject()).ifPresent(stripe -> {
-            
+
             easel.pen.ink(blocked(easel));
             stretches(stripe, bin -> bin.real("blocked_percent") > 0 ? 0 : HIDDEN,
                     new Rectangle(lane.x, lane.y + lane.height / 2 - 1, lane.width, 2),
                     (box, look) -> easel.pen.box(box));
-            data.waitsOf(subject()).forEach(wait -> paintWait(easel, wait, lane));
+            data.waitsOf(subject()).stream().filter(wait -> wait.real("known_percent") >= LEAST_KNOWN_PERCENT)
+                    .forEach(wait -> paintWait(easel, wait, lane));
             stretches(stripe, bin -> bin.real("known_percent") == 0 ? 0 : HIDDEN, plot,
                     (box, look) -> easel.hatch(box, easel.muted, 0.3));
             paintRunning(easel, stripe, lane);
@@ -171,7 +174,8 @@ record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tid
         // A mere duration is worth the ink only on a long stretch.
         if (isLock || !label.isEmpty() && (wait.hasValue("function") || room.width > lane.width / 4)) {
             easel.pen.ink(fill).roundBox(box, 3);
-            easel.label(label, Face.SMALL, isStuck ? easel.surface : isLock ? easel.text : easel.muted, inner, SWT.LEFT);
+            easel.label(label, Face.SMALL, isStuck ? easel.surface : isLock ? easel.text : easel.muted, inner,
+                    SWT.LEFT);
         }
     }
 

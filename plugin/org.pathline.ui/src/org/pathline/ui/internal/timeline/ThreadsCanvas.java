@@ -91,7 +91,7 @@ public final class ThreadsCanvas extends BandCanvas {
                 timeline.focus());
         pump.load(order::load, loaded -> {
             data.take(loaded);
-            repaint();
+            showLoaded();
         });
     }
 

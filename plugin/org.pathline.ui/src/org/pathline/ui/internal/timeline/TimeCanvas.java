@@ -29,6 +29,7 @@ public abstract class TimeCanvas extends Surface {
     final Axis axis;
     private Image layer;
     private boolean isLayerStale = true;
+    private boolean awaitsGrowth;
     private Point pointer;
     private Point pressed;
     private Drag drag;
@@ -47,6 +48,9 @@ public abstract class TimeCanvas extends Surface {
         this.timeline = timeline;
         axis = timeline.axis();
         timeline.listen(change -> {
+            if (change == Timeline.Change.REPORT || change == Timeline.Change.VIEW) {
+                awaitsGrowth = change == Timeline.Change.REPORT && timeline.session().isLive();
+            }
             if (change != Timeline.Change.POINTER) {
                 changed(change);
                 isLayerStale |= change != Timeline.Change.FOCUS;
@@ -90,6 +94,12 @@ public abstract class TimeCanvas extends Surface {
         redraw();
     }
 
+    /** A live picture stays as it was until this, or its new end would be blank for a moment. */
+    final void showLoaded() {
+        awaitsGrowth = false;
+        repaint();
+    }
+
     @Override
     protected final void paint(GC gc, Palette palette) {
         Rectangle area = getClientArea();
@@ -118,8 +128,9 @@ public abstract class TimeCanvas extends Surface {
             Optional.ofNullable(layer).ifPresent(Image::dispose);
             layer = new Image(getDisplay(), area.width, area.height);
             isLayerStale = true;
+            awaitsGrowth = false;
         }
-        if (isLayerStale) {
+        if (isLayerStale && !awaitsGrowth) {
             isLayerStale = false;
             GC gc = new GC(layer);
             paintGround(new Easel(new GcPen(gc), palette), area);
@@ -234,6 +245,8 @@ public abstract class TimeCanvas extends Surface {
     }
 
     private void mouseUp(Event mouse) {
+        // GTK may drop the last moves of a quick drag.
+        mouseMove(mouse);
         Drag ended = drag;
         boolean wasDragged = hasMoved;
         drag = null;

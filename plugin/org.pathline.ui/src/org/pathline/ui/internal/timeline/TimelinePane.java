@@ -267,7 +267,8 @@ public final class TimelinePane extends Pane {
         if (canvases().stream().noneMatch(Control::isFocusControl)) {
             return super.export();
         }
-        List<Row> rows = threads.isFocusControl() && timeline.isReady() ? timeline.facts().selectedThreads() : charts.rows();
+        List<Row> rows =
+                threads.isFocusControl() && timeline.isReady() ? timeline.facts().selectedThreads() : charts.rows();
         return new Export(rows, threads.isFocusControl()
                 ? List.of("process", "pid", "thread", "tid", "running", "waiting", "blocked")
                 : List.of("series", "unit", "cpu", "time", "duration", "value", "mean", "minimum", "maximum",

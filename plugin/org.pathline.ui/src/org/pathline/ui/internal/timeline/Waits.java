@@ -52,7 +52,8 @@ final class Waits {
         String place = wait.hasValue("function") ? place(wait) : Messages.get("threads.blocked");
         String ending = ending(wait, isLive);
         String within = wait.hasValue("function")
-                ? Messages.get("threads.callIn", "", brief(Formats.cell(wait, "function"))).strip() : "";
+                ? Messages.get("threads.callIn", "", brief(Formats.cell(wait, "function"))).strip()
+                : "";
         return Stream.of(join(place, ending, Units.duration(spanOf(wait).lengthNs())), join(place, ending),
                 isEndless(wait) ? join(within, ending) : place, within);
     }
