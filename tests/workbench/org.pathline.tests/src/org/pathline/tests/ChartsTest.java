@@ -31,7 +31,6 @@ public class ChartsTest extends WorkbenchTest {
         Ui.settle();
         Ui.run(() -> Ui.page().closeAllEditors(false));
         Timelines.open(report);
-        Ui.settle();
         return Ui.find(ChartsCanvas.class);
     }
 
@@ -100,7 +99,9 @@ public class ChartsTest extends WorkbenchTest {
         Ui.click(charts, () -> charts.revealHeading("CPU contention"), 1, 1);
         Ui.press("Delete");
         Ui.awaitEqual("Cycles", () -> charts.titles().get(1));
-        Timelines.drag(charts, () -> charts.revealHeading("Cycles"), () -> new Rectangle(100, 6, 0, 0));
+        // Not where the last click was, which would make a double click.
+        Timelines.drag(charts, () -> new Rectangle(50, charts.revealHeading("Cycles").y + 12, 0, 0),
+                () -> new Rectangle(50, 6, 0, 0));
         Ui.awaitEqual(List.of("Cycles", "CPU activity"), () -> charts.titles().subList(0, 2));
         int height = Ui.get(() -> charts.revealHeading("Cycles").height);
         Timelines.drag(charts, () -> new Rectangle(100, height, 0, 0), () -> new Rectangle(100, height + 30, 0, 0));

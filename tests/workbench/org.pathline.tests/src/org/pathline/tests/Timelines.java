@@ -59,7 +59,9 @@ final class Timelines {
 
     static Timeline open(Path report) {
         Ui.run(() -> ReportEditor.open(Ui.page(), report));
-        return shown();
+        Timeline timeline = shown();
+        Ui.settle();
+        return timeline;
     }
 
     static Timeline shown() {

@@ -8,6 +8,9 @@ import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.graphics.Image;
+import org.eclipse.swt.graphics.ImageData;
+import org.eclipse.swt.graphics.ImageDataProvider;
+import org.eclipse.swt.graphics.PaletteData;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Composite;
@@ -28,6 +31,7 @@ public abstract class TimeCanvas extends Surface {
     final Timeline timeline;
     final Axis axis;
     private Image layer;
+    private Rectangle layerArea;
     private boolean isLayerStale = true;
     private boolean awaitsGrowth;
     private Point pointer;
@@ -124,9 +128,13 @@ public abstract class TimeCanvas extends Surface {
     }
 
     private void updateLayer(Rectangle area, Palette palette) {
-        if (layer == null || !layer.getBounds().equals(area)) {
+        if (layer == null || !area.equals(layerArea)) {
+            layerArea = area;
             Optional.ofNullable(layer).ifPresent(Image::dispose);
-            layer = new Image(getDisplay(), area.width, area.height);
+            // One that is made by its size alone has too few pixels for a screen at 200%.
+            ImageDataProvider blank = zoom -> new ImageData(area.width * zoom / 100, area.height * zoom / 100, 24,
+                    new PaletteData(0xff0000, 0xff00, 0xff));
+            layer = new Image(getDisplay(), blank);
             isLayerStale = true;
             awaitsGrowth = false;
         }

@@ -30,6 +30,7 @@ import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Notice;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.export.Choice;
 import org.pathline.ui.internal.panes.Pane;
 import org.pathline.ui.internal.panes.PaneSite;
 import org.pathline.ui.internal.report.Loader;
@@ -56,6 +57,7 @@ public final class TimelinePane extends Pane {
     private final Action resetCalipers;
     private final Action showCrossSection;
     private Span wanted;
+    private String wantedSeries;
     private boolean isWaitingForLayout;
     private int[] division;
 
@@ -165,6 +167,7 @@ public final class TimelinePane extends Pane {
             loader.load(queries -> Map.entry(readFacts(queries), queries.run(View.INFO).get(0)), found -> {
                 timeline.adopt(found.getKey(), Math.round(found.getValue().real("duration") * 1e9));
                 Optional.ofNullable(wanted).ifPresent(this::revealTime);
+                Optional.ofNullable(wantedSeries).ifPresent(this::revealSeries);
             });
         }
     }
@@ -230,6 +233,16 @@ public final class TimelinePane extends Pane {
     }
 
     @Override
+    public void revealSeries(String series) {
+        wantedSeries = timeline.isReady() ? null : series;
+        if (timeline.isReady()) {
+            String name = timeline.facts().seriesCalled(series).map(row -> row.text("series")).orElse(series);
+            charts.add(timeline.layout().charts.stream().filter(chart -> chart.expressions().contains(name)).findFirst()
+                    .orElseGet(() -> Chart.of("", series, "")));
+        }
+    }
+
+    @Override
     public boolean followsGrowth() {
         return true;
     }
@@ -278,6 +291,11 @@ public final class TimelinePane extends Pane {
     @Override
     protected Control focusTarget() {
         return charts;
+    }
+
+    @Override
+    public List<Choice> pictures() {
+        return Choice.ofDrawing(pictureSize(), this::draw);
     }
 
     public Timeline timeline() {
