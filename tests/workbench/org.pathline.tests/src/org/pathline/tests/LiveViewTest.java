@@ -29,7 +29,8 @@ public class LiveViewTest extends WorkbenchTest {
         startCapture('"' + Programs.DEMO.toString() + "\" 1000000");
         Timeline timeline = Timelines.shown();
         Axis axis = timeline.axis();
-        Surface band = Ui.find(Ui.window(), Surface.class, each -> each.spoken().matches("Recording\\W+\\d+:\\d\\d.*iB.*lost"));
+        Surface band = Ui.find(Ui.window(), Surface.class,
+                each -> each.spoken().matches("Recording\\W+\\d+:\\d\\d.*iB.*lost"));
         Ui.await(() -> shown(grid("cross-section"), "function"),
                 names -> names.contains("denoise") || names.contains("median"),
                 "the top functions");

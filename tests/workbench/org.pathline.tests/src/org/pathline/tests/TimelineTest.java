@@ -107,7 +107,7 @@ public class TimelineTest extends WorkbenchTest {
         }
         Grid waits = grid("waits");
         assertEquals(Set.of("teller-a transfer", "teller-b transfer"),
- Set.copyOf(shown(waits, "thread", "function").subList(0, 2)));
+                Set.copyOf(shown(waits, "thread", "function").subList(0, 2)));
         Ui.press("Return");
         awaitPane(PaneKind.CODE);
         Grid source = grid("source");

@@ -81,7 +81,8 @@ record MapHeader(Timeline timeline) {
                 key(easel, room, easel.palette.tint(easel.palette.match(), 0.6), 10, Messages.get("threads.onLock"));
             }
         } else if (mode == Layout.Mode.CLUSTERS) {
-            timeline.clusters().forEach(cluster -> key(easel, room, easel.hue(cluster.number()), 10, cluster.number() + ": " + cluster.title()));
+            timeline.clusters().forEach(cluster -> key(easel, room, easel.hue(cluster.number()), 10,
+                    cluster.number() + ": " + cluster.title()));
         } else {
             easel.take(Messages.get("threads.core"), Face.SMALL, easel.muted, room, SWT.LEFT);
             timeline.facts().cores()
