@@ -22,6 +22,8 @@ take() {
 }
 
 take 2880x2100 Screenshots#workbench
+take 3200x1800 Screenshots#timeline
+take 3200x1800 Screenshots#crowd -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
 take 2880x1700 Screenshots#heat
 take 2880x1700 Screenshots#callGraph -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
 take 2880x1700 DialogScreenshots#options

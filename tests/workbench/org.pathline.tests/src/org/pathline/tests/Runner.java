@@ -32,7 +32,8 @@ public final class Runner implements IApplication, ITestHarness {
     private static final List<Class<?>> SUITE = List.of(CaptureTest.class, BadInputTest.class, OptionsTest.class,
             CountersTest.class, BoardTest.class, CaptureFilesTest.class, TablePanesTest.class,
             CodePaneTest.class, GraphPanesTest.class, EditorTest.class, LargeReportTest.class, NativeTest.class,
-            NamesTest.class, CompareTest.class, FindingsTest.class, ExportTest.class,
+            NamesTest.class, TimelineTest.class, ChartsTest.class, LiveViewTest.class,
+            CompareTest.class, FindingsTest.class, ExportTest.class,
             LogTest.class, SpeTest.class,
             LineMapTest.class, HeatTest.class, LaunchTest.class, DebuggerTest.class, CdtTest.class,
             CdtGdbserverTest.class, CdtRemoteTest.class);

@@ -1,5 +1,6 @@
 package org.pathline.tests;
 
+import java.io.IOException;
 import java.util.List;
 
 import org.eclipse.swt.graphics.Point;
@@ -10,6 +11,8 @@ import org.junit.Before;
 import org.junit.Test;
 import org.pathline.ui.internal.editor.TabStrip;
 import org.pathline.ui.internal.panes.PaneKind;
+import org.pathline.ui.internal.timeline.ChartsCanvas;
+import org.pathline.ui.internal.timeline.Timeline;
 
 /** Takes the pictures in docs/images; screenshots.sh runs it. */
 public class Screenshots extends WorkbenchTest {
@@ -50,6 +53,24 @@ public class Screenshots extends WorkbenchTest {
                 sash.x,
                 sash.y - 290, "sleep", 0.5, "mouseup", 1);
         take("workbench");
+    }
+
+    @Test
+    public void timeline() throws IOException {
+        Ui.run(() -> Ui.page().closeAllEditors(false));
+        Timeline timeline = Timelines.open(Timelines.bank());
+        ChartsCanvas charts = Ui.find(ChartsCanvas.class);
+        Ui.click(charts, Timelines.at(timeline, charts, "CPU activity", Ui.get(timeline.axis()::durationNs) * 0.97e-9),
+                1, 1);
+        take("timeline");
+    }
+
+    @Test
+    public void crowd() throws IOException {
+        Ui.run(() -> Ui.page().closeAllEditors(false));
+        Timelines.open(Timelines.synthetic(64, 2000));
+        Ui.press("Down", "space", "m", "m");
+        take("timeline-crowd");
     }
 
     @Test

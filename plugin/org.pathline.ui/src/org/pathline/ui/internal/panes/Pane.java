@@ -64,6 +64,11 @@ public abstract class Pane extends Composite {
         // Most panes have no place for one.
     }
 
+    /** Goes to the chart of a series or an expression, which it adds if there is none. */
+    public void revealSeries(String series) {
+        // Most panes have no charts.
+    }
+
     /** Whether it keeps the user's place while a live report grows. If not, the report is held while it is in front. */
     public boolean followsGrowth() {
         return false;
