@@ -121,12 +121,11 @@ static struct pl_event identify(struct pl_operations *operations,
     if (!running->is_known)
         running->is_known = pl_spe_trace_first_thread(operations->trace, operation->cpu,
                                                       &running->pid, &running->tid);
-    if (running->is_known && (operation->tid == PL_NONE || operation->tid == running->tid))
-        return (struct pl_event){.pid = running->pid, .tid = running->tid};
-    const struct pl_thread *known =
-        pl_tracker_find_thread(operations->site.tracker, operation->tid);
-    return (struct pl_event){.pid = known ? known->process->pid : operation->tid,
-                             .tid = operation->tid};
+    uint32_t tid = operation->tid == PL_NONE && running->is_known ? running->tid : operation->tid;
+    if (running->is_known && tid == running->tid && running->pid != PL_NONE)
+        return (struct pl_event){.pid = running->pid, .tid = tid};
+    const struct pl_thread *known = pl_tracker_find_thread(operations->site.tracker, tid);
+    return (struct pl_event){.pid = known ? known->process->pid : tid, .tid = tid};
 }
 
 static struct pl_error *remember_thread(struct pl_operations *operations,

@@ -184,6 +184,15 @@ def test_a_recording_by_thread_without_timestamps(tmp_path):
     assert warnings(report)["spe-untimed"].endswith(": 303")
 
 
+def test_before_its_first_switch_a_core_runs_the_thread_that_it_started_with(tmp_path):
+    file = machine()
+    file.on_core(12, spe.words([200, 201], "I"), 0, START)
+    file.piece(0, encode([Operation(PROGRAM, START + 40)]), tid=100)
+    file.piece(1, encode([Operation(PROGRAM, START + 80)] * 2), tid=102)
+    threads = {(row["pid"], row["tid"]) for row in rows(analysed(file, tmp_path), "threads")}
+    assert threads == {(200, 201), (100, 102)}
+
+
 def test_a_file_that_is_cut_short_or_holds_noise_gives_what_it_can(tmp_path):
     file = machine()
     file.piece(0, encode(Operation(PROGRAM, START + 40 * n, tid=100) for n in range(100)))

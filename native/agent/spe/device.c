@@ -157,6 +157,8 @@ int pl_spe_event_open(const struct pl_spe_event *event, struct perf_event_attr a
 /* Gives 0 or an errno. */
 static int try_to_open(const struct pl_spe_event *event, const struct pl_features *features)
 {
+    if (!event->codes.count)
+        return ENODEV;
     cpu_set_t usable = pl_cpus_online();
     CPU_AND(&usable, &usable, &event->codes.items[0].cpus);
     struct perf_event_attr attr = pl_attr_blank(features);

@@ -223,8 +223,10 @@ static struct pl_error *drain_bytes(struct pl_spe_tracer *tracer, uint32_t cpu,
 struct pl_error *pl_spe_tracer_drain(struct pl_spe_tracer *tracer,
                                      struct pl_live_processes *processes, bool is_running)
 {
+    if (!tracer->cores)
+        return NULL;
     uint64_t now_ns = pl_clock_monotonic_ns();
-    bool is_due = tracer->cores && (!is_running || now_ns >= tracer->next_flush_ns);
+    bool is_due = !is_running || now_ns >= tracer->next_flush_ns;
     /* The hardware tells how far it has come only when it is stopped, or its buffer is full. */
     for (uint32_t cpu = 0; is_due && is_running && cpu < tracer->core_count; cpu++)
         control_events(&tracer->cores[cpu], true);

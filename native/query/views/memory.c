@@ -133,7 +133,9 @@ static void put_sum(const struct listing *listing, const struct pl_access_sum *s
 static struct pl_error *begin(struct listing *listing, const struct pl_column *columns,
                               size_t column_count)
 {
+    static const struct pl_cache_lines none;
     struct pl_request *request = listing->request;
+    listing->lines = &none;
     const char *name = request->selection.source;
     for (uint32_t source = 0; !(name && *name) && source < request->model->sources.count;
          source++) {

@@ -151,7 +151,7 @@ static struct pl_error *get_stream(struct pl_spe_trace *trace, uint32_t cpu, uin
                  pl_map_put(&trace->streams_by_key, key_of(cpu, tid), (uint32_t)count));
     added->cpu = cpu;
     added->tid = cpu == PL_NONE ? tid : PL_NONE;
-    added->first_tid = PL_NONE;
+    added->first_pid = added->first_tid = PL_NONE;
     *stream = trace->streams.items[trace->streams.count++] = PL_TAKE(added);
     return NULL;
 }
@@ -177,6 +177,8 @@ struct pl_error *pl_spe_trace_add(struct pl_spe_trace *trace, const struct pl_sp
         trace->statistics.gaps++;
         return NULL;
     }
+    if (stream->first_tid == PL_NONE)
+        stream->first_tid = piece->tid;
     trim_padding(stream, piece->offset);
     if (stream->next_piece > stream->pieces.count / 2) {
         stream->pieces.count -= stream->next_piece;
@@ -216,7 +218,7 @@ struct pl_error *pl_spe_trace_take_record(struct pl_spe_trace *trace,
     pl_cursor_seek(&body, PL_PERF_HEADER_SIZE);
     if (type == RECORD_ITRACE_START) {
         PL_TRY(get_stream(trace, cpu, event.tid, &stream));
-        if (stream && stream->first_tid == PL_NONE && pl_cursor_expect(&body, 2, 4)) {
+        if (stream && stream->first_pid == PL_NONE && pl_cursor_expect(&body, 2, 4)) {
             stream->first_pid = pl_cursor_u32(&body);
             stream->first_tid = pl_cursor_u32(&body);
         }

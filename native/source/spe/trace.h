@@ -22,7 +22,7 @@ enum pl_spe_ownership {
 
 struct pl_spe_piece {
     uint32_t cpu;     /* PL_NONE in a recording by thread */
-    uint32_t tid;     /* read only then */
+    uint32_t tid;     /* of that thread; otherwise one to assume at first, or PL_NONE */
     uint64_t offset;  /* in its stream; a jump means that bytes were lost */
     uint64_t time_ns; /* about when it was read, for records without a usable timestamp */
     struct pl_bytes bytes;
@@ -76,7 +76,8 @@ uint64_t pl_spe_trace_interval(const struct pl_spe_trace *trace);
 /* The next operations that come before `until_ns`, at most `room`. UINT64_MAX takes all. */
 size_t pl_spe_trace_take(struct pl_spe_trace *trace, uint64_t until_ns,
                          struct pl_traced_operation *operations, size_t room);
-/* The thread that ran as the core's trace began; false if that is not known. */
+/* The thread that ran as the core's trace began; false if that is not known. `*pid` may be
+ * PL_NONE. */
 bool pl_spe_trace_first_thread(const struct pl_spe_trace *trace, uint32_t cpu, uint32_t *pid,
                                uint32_t *tid);
 /* How many bytes have been decoded, and how many added. */

@@ -17,7 +17,7 @@ static inline __attribute__((always_inline)) long weigh(const struct node *node)
     return node->value * 3; /* line: inlined load */
 }
 
-__attribute__((noinline)) long walk(const struct node *node)
+static __attribute__((noinline)) long walk(const struct node *node)
 {
     long sum = 0;
     while (node) { /* line: branch */
@@ -27,17 +27,17 @@ __attribute__((noinline)) long walk(const struct node *node)
     return sum;
 }
 
-__attribute__((noinline)) void produce(long count)
+static __attribute__((noinline)) void produce(long count)
 {
     statistics.produced = count; /* line: producer's store */
 }
 
-__attribute__((noinline)) void consume(long count)
+static __attribute__((noinline)) void consume(long count)
 {
     statistics.consumed = count; /* line: consumer's store */
 }
 
-__attribute__((noinline)) void draw(long number)
+static __attribute__((noinline)) void draw(long number)
 {
     tickets = number; /* line: ticket */
 }
