@@ -38,12 +38,13 @@ struct pl_error *pl_words_split(const char *line, struct pl_arena *arena, struct
 
 size_t pl_words_before_comment(const char *line)
 {
+    size_t length = strlen(line);
     for (const char *next = line; next && *(next += strspn(next, SPACES));
          next = take_word(next, NULL)) {
         if (*next == '#')
             return (size_t)(next - line);
     }
-    return strlen(line);
+    return length;
 }
 
 void pl_words_put(struct pl_buffer *line, const char *word)

@@ -9,7 +9,7 @@ import org.pathline.core.internal.Native;
 
 /** Reads and writes Streamline's session.xml and configuration.xml. */
 public final class StreamlineFiles {
-    /** In the order of enum pl_settings_file. */
+    /** In the order of enum pl_streamline_file. */
     public enum Kind {
         SESSION, CONFIGURATION
     }

@@ -93,7 +93,7 @@ public class OptionsTest extends DialogTest {
     public void streamlineFilesGoOutAndComeBack() throws IOException, PathlineException {
         Path folder = scratch();
         CaptureSettings settings = CaptureSettings
-                .ofLines(List.of("rate=low", "call-graph=fp", "duration=90", "no-kernel=yes",
+                .ofLines(List.of("rate=low", "call-graph=fp", "duration=90", "buffer=small", "no-kernel=yes",
                         "image=/build/server", "event=memory.used", "event=page-faults@10",
                         "command=./server --port 80"));
         CaptureSettings back = CaptureSettings.DEFAULT.with(Key.OFF_CPU, true).with(Key.NAME, "stays");

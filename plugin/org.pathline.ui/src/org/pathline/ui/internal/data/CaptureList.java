@@ -33,6 +33,7 @@ import org.pathline.ui.internal.Palette;
 /** The tree of captures and their reports, with what can be done to them. */
 final class CaptureList {
     private final TreeViewer viewer;
+    private final Surface invitation;
     private final List<Entry> shown = new ArrayList<>();
     private final Job lister = Jobs.create(Messages.get("data.listing"), this::list);
 
@@ -43,6 +44,7 @@ final class CaptureList {
         viewer.setContentProvider(new Content());
         viewer.setLabelProvider(new Labels());
         viewer.setInput(shown);
+viewer.getTree().setData("id", "captures");
         ColumnViewerToolTipSupport.enableFor(viewer);
         viewer.addDoubleClickListener(event -> commands().open());
         viewer.getTree().addListener(SWT.KeyDown, key -> {
@@ -56,12 +58,11 @@ final class CaptureList {
             commands().fill(menu);
             imports().forEach(menu::add);
         });
-        viewer.getTree().addListener(SWT.Paint, paint -> {
-            if (shown.isEmpty()) {
-                Drawing.message(paint.gc, Messages.get("data.empty"), new Palette().muted(),
-                        viewer.getTree().getClientArea());
-            }
-        });
+        invitation = new Invitation(parent);
+        GridDataFactory.fillDefaults().grab(true, true).applyTo(invitation);
+        Fields.setShown(false, invitation);
+        Actions.addMenu(invitation, menu -> imports().forEach(menu::add));
+        Drops.accept(invitation, paths -> paths.forEach(FileJobs::importFile));
         Drops.accept(viewer.getTree(), paths -> paths.forEach(FileJobs::importFile));
     }
 
@@ -98,7 +99,9 @@ final class CaptureList {
         shown.clear();
         shown.addAll(entries);
         viewer.refresh();
-        viewer.getTree().redraw();
+        Fields.setShown(entries.isEmpty(), invitation);
+        Fields.setShown(!entries.isEmpty(), viewer.getTree());
+        invitation.getParent().layout();
         // A capture's only report opens from the capture's own row, and so stays folded.
         entries.stream().filter(entry -> entry.reports().size() > 1)
                 .filter(entry -> !known.contains(entry)
@@ -110,6 +113,24 @@ final class CaptureList {
     private EntryCommands commands() {
         return new EntryCommands(viewer.getControl().getShell(),
                 Arrays.stream(viewer.getStructuredSelection().toArray()).map(Entry.class::cast).toList());
+    }
+
+    /** Stands in for the tree while there is nothing to list. */
+    private static final class Invitation extends Surface {
+        Invitation(Composite parent) {
+            super(parent, SWT.NO_FOCUS);
+        }
+
+        @Override
+        public String spoken() {
+            return Messages.get("data.empty");
+        }
+
+        @Override
+        protected void paint(GC gc, Palette palette) {
+            Drawing.fill(gc, palette.surface(), getClientArea());
+            Drawing.message(gc, spoken(), palette.muted(), getClientArea());
+        }
     }
 
     private static final class Content implements ITreeContentProvider {
