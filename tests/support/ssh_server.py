@@ -4,10 +4,11 @@
 
 It writes a key with a passphrase to FOLDER/key, and prints its port, its host key's fingerprint,
 the password and the passphrase. Each password that a client tries is added to FOLDER/attempts.
-It ends when its input does.
+Programs in FOLDER/bin come first on the commands' PATH. It ends when its input does.
 """
 
 import asyncio
+import os
 import secrets
 import sys
 import warnings
@@ -57,6 +58,7 @@ async def run_command(session):
 
 
 async def serve(folder):
+    os.environ["PATH"] = f"{folder}/bin:{os.environ['PATH']}"
     host_key = asyncssh.generate_private_key("ssh-ed25519")
     user_key = asyncssh.generate_private_key("ssh-ed25519")
     (folder / "key").touch(0o600)

@@ -44,6 +44,10 @@ public final class AnalysisRequest {
         return this;
     }
 
+    public boolean follows() {
+        return (flags & PL_ANALYSIS_FOLLOW) != 0;
+    }
+
     public AnalysisRequest kallsyms(String file) {
         kallsyms = file.isEmpty() ? null : file;
         return this;

@@ -138,6 +138,15 @@ public final class CaptureSettings {
         return DEFAULT.with(this, List.of(Key.TARGET, Key.SUDO, Key.SSH_OPTION, Key.AGENT, Key.COUNTER_FILE));
     }
 
+    /** Without what is left over from another kind of address, or from a command that is gone. */
+    public CaptureSettings applicable() {
+        CaptureSettings result = route() == Target.Route.SSH ? this : with(DEFAULT, List.of(Key.SSH_OPTION, Key.AGENT));
+        if (route() == Target.Route.TCP || route() == Target.Route.ADB) {
+            result = result.with(DEFAULT, List.of(Key.SUDO, Key.COUNTER_FILE));
+        }
+        return isOn(Key.COMMAND) ? result : result.with(DEFAULT, List.of(Key.CWD, Key.ENV, Key.USER));
+    }
+
     public CaptureSettings withCommand(List<String> words) {
         return with(Key.COMMAND, words.stream().map(CaptureSettings::quote).collect(Collectors.joining(" ")));
     }

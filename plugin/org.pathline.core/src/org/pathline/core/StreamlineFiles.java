@@ -18,9 +18,9 @@ public final class StreamlineFiles {
     public record Imported(Kind kind, CaptureSettings settings, List<String> notes) {
     }
 
-    /** What a session.xml leaves at its default by not naming it. */
-    private static final List<Key> SESSION_KEYS = List.of(Key.RATE, Key.CALL_GRAPH, Key.BUFFER, Key.DURATION, Key.CWD,
-            Key.USER, Key.OFF_CPU, Key.NO_KERNEL, Key.COMMAND, Key.IMAGE);
+    /** What a session.xml sets to the default by not naming it. The command and the images stay instead. */
+    private static final List<Key> SESSION_KEYS =
+            List.of(Key.RATE, Key.CALL_GRAPH, Key.BUFFER, Key.DURATION, Key.OFF_CPU, Key.NO_KERNEL);
 
     private StreamlineFiles() {
     }

@@ -32,6 +32,11 @@ public class BoardTest extends DialogTest {
                 "IdentitiesOnly=yes", "IdentityFile=" + folder.resolve("key"), "ControlPath=none", "BatchMode=no");
     }
 
+    private static void standIn(Path folder, String program, String script) throws IOException {
+        Files.writeString(Files.createDirectories(folder.resolve("bin")).resolve(program),
+                "#!/bin/sh\n" + script + "\n").toFile().setExecutable(true);
+    }
+
     @Test
     public void hostKeyAndPasswordAreAskedOnce() throws IOException {
         assumeSampling();
@@ -59,7 +64,7 @@ public class BoardTest extends DialogTest {
     }
 
     @Test
-    public void refusingAQuestionEndsTheLogin() throws IOException {
+    public void passphraseAndSudoAreAskedAndCancelEndsTheLogin() throws IOException {
         Path folder = scratch();
         try (Server ssh = Server.python("ssh_server", folder)) {
             String[] facts = ssh.said();
@@ -74,9 +79,16 @@ public class BoardTest extends DialogTest {
             Ui.settle();
             assertTrue(Catalog.isFree(Captures.folder(), "refused-1"));
 
+            standIn(folder, "id", "echo 1000");
+            standIn(folder, "sudo",
+                    "printf %s \"$3\" >&2; read -r word; [ \"$word\" = sesame ] && shift 4 && exec \"$@\"");
             Shell options = openDialog(TITLE);
+            toggle(options, "Run the agent through sudo");
             push(options, "Test");
             answer(Ui.dialog("Passphrase"), facts[3]);
+            Shell sudo = Ui.dialog("Password");
+            awaitWords(sudo, "Password for sudo");
+            answer(sudo, "sesame");
             awaitWords(options, "Connected");
             Ui.close(Ui.dialog(TITLE), "Cancel");
             assertEquals("Not even an empty password was tried", "", Files.readString(folder.resolve("attempts")));
@@ -90,7 +102,8 @@ public class BoardTest extends DialogTest {
                 new Server(Map.of(), Programs.BUILD.resolve("bin/pathline-agent"), "listen", "--allow-command", "0")) {
             String address = agent.said()[2];
             String token = agent.said()[1];
-            plan(demo(20).with(Key.NAME, "tcp"));
+            // sudo is left over from another target, and does not apply here.
+            plan(demo(20).with(Key.NAME, "tcp").with(Key.SUDO, true));
             Combo field = (Combo) field(Ui.window(), "target");
             Ui.type(field, address);
             Ui.clickTool("Start");

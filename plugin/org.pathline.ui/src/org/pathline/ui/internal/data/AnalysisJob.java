@@ -41,7 +41,10 @@ public final class AnalysisJob extends TaskJob {
 
     @Override
     protected void reached(TaskEvent.Kind stage) {
-        if (isShown) {
+        // A live view that the user has closed comes back as the full report.
+        boolean isDue = stage == TaskEvent.Kind.FINISHED && request.follows()
+                && ReportEditor.showing(request.output()).isEmpty();
+        if (isShown && !isDue) {
             ReportEditor.showing(request.output()).forEach(ReportEditor::reload);
         } else {
             isShown = true;

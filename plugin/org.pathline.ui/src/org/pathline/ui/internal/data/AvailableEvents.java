@@ -7,7 +7,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import org.eclipse.jface.layout.GridDataFactory;
@@ -38,6 +40,9 @@ final class AvailableEvents {
     private final Consumer<List<String>> onAdd;
     private CounterList counters = CounterList.EMPTY;
     private List<ChosenEvent> chosen = List.of();
+    /** The names that are chosen, also by a pattern or an alias, in lower case. */
+    private Set<String> covered = Set.of();
+    private Map<String, OptionalLong> slotsLeft = Map.of();
     private Map<String, List<Row>> found = Map.of();
 
     AvailableEvents(Composite parent, Consumer<List<String>> onAdd, Consumer<Optional<Row>> onSelect) {
@@ -74,11 +79,18 @@ final class AvailableEvents {
 
     void show(CounterList list) {
         counters = list;
+        mark(chosen);
         filter();
     }
 
     void mark(List<ChosenEvent> events) {
         chosen = events;
+        covered = events.stream().map(ChosenEvent::counter)
+                .flatMap(name -> Stream.concat(Stream.of(name),
+                        counters.find(name).stream().map(row -> row.text("name"))))
+                .map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
+        slotsLeft = counters.groups().stream()
+                .collect(Collectors.toMap(group -> group, group -> counters.slotsLeft(group, events)));
         viewer.refresh();
     }
 
@@ -95,7 +107,7 @@ final class AvailableEvents {
     }
 
     private boolean isChosen(String name) {
-        return chosen.stream().anyMatch(event -> event.counter().equalsIgnoreCase(name));
+        return covered.contains(name.toLowerCase(Locale.ROOT));
     }
 
     private String wanted() {
@@ -168,11 +180,11 @@ final class AvailableEvents {
     }
 
     private boolean isFull(String group) {
-        return counters.slotsLeft(group, chosen).orElse(1) <= 0;
+        return slotsLeft.getOrDefault(group, OptionalLong.empty()).orElse(1) <= 0;
     }
 
     private String describe(String group) {
-        OptionalLong left = counters.slotsLeft(group, chosen);
+        OptionalLong left = slotsLeft.getOrDefault(group, OptionalLong.empty());
         return left.isEmpty() ? Formats.count(found.getOrDefault(group, List.of()).size())
                 : Messages.get("counters.slotsLeft", Math.max(0, left.getAsLong()),
                         counters.slots(group).orElse(0));

@@ -38,8 +38,7 @@ public final class CaptureJob extends TaskJob {
 
     private CaptureJob(CaptureSettings settings, Path capture) {
         super(Messages.get("capture.job", Catalog.stem(capture)), Messages.get("capture.failed"));
-        this.settings = settings.isOn(Key.COMMAND) ? settings
-                : settings.with(CaptureSettings.DEFAULT, List.of(Key.CWD, Key.ENV, Key.USER));
+        this.settings = settings.applicable();
         this.capture = capture;
     }
 
@@ -86,7 +85,11 @@ public final class CaptureJob extends TaskJob {
                 Formats.withoutMnemonics(Messages.get("capture.discard.question", Catalog.stem(capture))), SWT.NONE,
                 Messages.get("capture.discard.yes"), Messages.get("capture.discard.no")) == 0) {
             discard();
-            ended().thenRun(this::deleteFiles);
+            ended().thenAccept(isKept -> {
+                if (isKept) {
+                    deleteFiles();
+                }
+            });
         }
     }
 

@@ -16,6 +16,7 @@ import org.eclipse.jface.viewers.StyledString;
 import org.eclipse.jface.viewers.TreeViewer;
 import org.eclipse.jface.viewers.ViewerCell;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
@@ -29,6 +30,7 @@ import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.Surface;
 
 /** The tree of captures and their reports, with what can be done to them. */
 final class CaptureList {
@@ -44,7 +46,7 @@ final class CaptureList {
         viewer.setContentProvider(new Content());
         viewer.setLabelProvider(new Labels());
         viewer.setInput(shown);
-viewer.getTree().setData("id", "captures");
+        viewer.getTree().setData("id", "captures");
         ColumnViewerToolTipSupport.enableFor(viewer);
         viewer.addDoubleClickListener(event -> commands().open());
         viewer.getTree().addListener(SWT.KeyDown, key -> {

@@ -63,7 +63,7 @@ record Entry(Row row, List<Entry> reports) {
 
     /** Two lines: the name with a state that calls for attention, and the figures. */
     StyledString label() {
-        StyledString label = new StyledString(Formats.printable(Catalog.stem(path())) + "  ");
+        StyledString label = new StyledString(Formats.printable(Catalog.stem(path())) + "  ", Styles.PLAIN);
         if (isBusy()) {
             label.append(isRecording() ? Messages.get("entry.recording") : Messages.get("entry.analysing"),
                     Styles.ACCENT);

@@ -44,7 +44,8 @@ final class Inquiry {
         current = cancellation;
         Jobs.start(Messages.get("target.asking"), () -> {
             try {
-                T answer = Access.reach(settings.connection(), cancellation::request, cancellation::isRequested,
+                T answer = Access.reach(settings.connection().applicable(), cancellation::request,
+                        cancellation::isRequested,
                         request -> asking.run(request, cancellation));
                 deliver(cancellation, () -> onAnswer.accept(answer));
             } catch (PathlineException e) {

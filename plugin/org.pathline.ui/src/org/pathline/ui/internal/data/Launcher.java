@@ -84,7 +84,8 @@ final class Launcher {
             buttons.add(item);
         }
         // In a narrow view, the row of tools must not push the fields' own tools out of sight.
-        GridDataFactory.fillDefaults().align(SWT.FILL, SWT.CENTER).span(columns, 1).hint(columns > 1 ? 1 : SWT.DEFAULT, SWT.DEFAULT).applyTo(buttons.createControl(form));
+        GridDataFactory.fillDefaults().align(SWT.FILL, SWT.CENTER).span(columns, 1)
+                .hint(columns > 1 ? 1 : SWT.DEFAULT, SWT.DEFAULT).applyTo(buttons.createControl(form));
         form.addListener(SWT.Dispose, event -> buttons.dispose());
     }
 

@@ -40,6 +40,7 @@ abstract class OptionPage extends Composite {
 
     OptionPage(Composite parent, Runnable onChange) {
         super(parent, SWT.NONE);
+        setData("org.eclipse.e4.ui.css.CssClassName", "pathline-page");
         Fields.layOut(this);
         fields = new Fields(this, onChange);
     }

@@ -112,7 +112,8 @@ final class SettingsFiles {
                     StreamlineFiles.read(file, present, Abilities.assumed(present).isGatord());
             if (imported.kind() != kind) {
                 throw new PathlineException(PathlineException.Code.FORMAT,
-                        Messages.get("configuration.otherKind", file, imported.kind().name().toLowerCase(Locale.ROOT)),
+                        isForCounters() ? Messages.get("configuration.holdsOptions", file)
+                                : Messages.get("configuration.holdsCounters", file),
                         Messages.get("configuration.otherKind.remedy",
                                 isForCounters() ? Messages.get("options.title") : Messages.get("counters.title")));
             }

@@ -12,6 +12,7 @@ import org.pathline.ui.internal.Palette;
 
 /** The theme's colours, for the labels of trees and tables. */
 final class Styles {
+    static final StyledString.Styler PLAIN = of(style -> style.foreground = new Palette().text());
     static final StyledString.Styler MUTED = of(style -> style.foreground = new Palette().muted());
     static final StyledString.Styler ACCENT = of(style -> style.foreground = new Palette().accent());
     static final StyledString.Styler HOT = of(style -> style.foreground = new Palette().hot());
