@@ -118,7 +118,7 @@ public class BoardTest extends DialogTest {
             assertEquals(token, tokens.get(address, ""));
             assertFalse(Files.readString(Path.of("keyring")).contains(token));
             // Under another name for the same agent, only the storage knows the token.
-            String other = address.replace("127.0.0.1", "localhost");
+            String other = address.replace("127.0.0.1", "127.1");
             tokens.put(other, token, true);
             Ui.type(field, other);
             Ui.clickTool("Start");

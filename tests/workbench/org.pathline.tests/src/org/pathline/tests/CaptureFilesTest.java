@@ -79,6 +79,21 @@ public class CaptureFilesTest extends DialogTest {
         assertEquals(List.of(), listed("trip"));
     }
 
+    @Test
+    public void previousRunIsOfTheSameName() throws IOException {
+        for (String name : List.of("series-1", "between-1", "series-2")) {
+            Files.move(recordElsewhere(name),
+                    Files.createDirectories(Captures.folder()).resolve(name + Catalog.CAPTURE_SUFFIX));
+        }
+        Ui.run(() -> dataView().setFocus());
+        clickEntry("series-2", 1, 1);
+        Ui.press("shift+F10");
+        Ui.chooseFromMenu(field(Ui.window(), "captures"), "Compare with Previous");
+        awaitText("CPU time");
+        String title = Ui.get(() -> Ui.page().getActiveEditor().getTitle());
+        assertTrue(title, title.matches("series-1.*series-2"));
+    }
+
     private static void expectRefusal(String entry, int bytes, String cause) throws IOException {
         Path zip = scratch().resolve("bad.zip");
         try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(zip))) {

@@ -114,7 +114,8 @@ final class CaptureList {
 
     private EntryCommands commands() {
         return new EntryCommands(viewer.getControl().getShell(),
-                Arrays.stream(viewer.getStructuredSelection().toArray()).map(Entry.class::cast).toList());
+                Arrays.stream(viewer.getStructuredSelection().toArray()).map(Entry.class::cast).toList(),
+                List.copyOf(shown));
     }
 
     /** Stands in for the tree while there is nothing to list. */

@@ -53,6 +53,15 @@ record Entry(Row row, List<Entry> reports) {
         return row.text("state").equals("recording");
     }
 
+    boolean isDamaged() {
+        return row.text("state").equals("damaged");
+    }
+
+    /** The name without the numbers that tell runs and copies apart. */
+    String series() {
+        return Catalog.stem(path()).replaceFirst("(-\\d+)?( \\(\\d+\\))*$", "");
+    }
+
     boolean isBusy() {
         return isRecording() || AnalysisJob.uses(path());
     }
@@ -67,7 +76,7 @@ record Entry(Row row, List<Entry> reports) {
         if (isBusy()) {
             label.append(isRecording() ? Messages.get("entry.recording") : Messages.get("entry.analysing"),
                     Styles.ACCENT);
-        } else if (row.text("state").equals("damaged")) {
+        } else if (isDamaged()) {
             label.append(Messages.get("entry.damaged"), Styles.HOT);
         } else if (row.text("state").equals("incomplete")) {
             label.append(Messages.get("entry.incomplete"), Styles.HOT);

@@ -2,6 +2,7 @@ package org.pathline.ui.internal.data;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,13 +25,16 @@ import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.compare.Comparisons;
 
 /** What can be done with the entries that are selected in Streamline Data. */
 final class EntryCommands {
     private final Shell shell;
     private final List<Entry> selected;
+    private final List<Entry> all;
 
-    EntryCommands(Shell shell, List<Entry> selected) {
+    EntryCommands(Shell shell, List<Entry> selected, List<Entry> all) {
+        this.all = all;
         this.shell = shell;
         this.selected = selected;
     }
@@ -41,6 +45,11 @@ final class EntryCommands {
         add(menu, Messages.get("data.open"), Icon.REPORT, !selected.isEmpty(), this::open);
         add(menu, Messages.get("editor.analyze"), Icon.ANALYZE, isOne && isIdle && !selected.get(0).isReport(),
                 () -> analyze(selected.get(0)));
+        menu.add(new Separator());
+        Optional<Entry> previous = isOne && isIdle ? previousRun(selected.get(0)) : Optional.empty();
+        add(menu, Messages.get("data.compare"), Icon.COMPARE, isIdle && !isOne, () -> compare(selected));
+        add(menu, Messages.get("data.comparePrevious"), null, previous.isPresent(),
+                () -> compare(List.of(previous.orElseThrow(), selected.get(0))));
         menu.add(new Separator());
         add(menu, Messages.get("data.rename"), null, isOne && isIdle, this::rename);
         add(menu, Messages.get("data.delete"), Icon.DELETE, isIdle, this::delete);
@@ -82,6 +91,25 @@ final class EntryCommands {
             AnalysisJob.analyze(capture.path());
         } else {
             AnalyzeDialog.open(shell, capture.path(), capture.reports().get(0).path());
+        }
+    }
+
+    /** The latest before it whose name differs only in its number, or else simply the latest. */
+    private Optional<Entry> previousRun(Entry run) {
+        return all.stream()
+                .filter(entry -> entry.started().isBefore(run.started()) && !entry.isDamaged() && !entry.isBusy()
+                        && !entry.reports().contains(run))
+                .max(Comparator.comparing((Entry entry) -> entry.series().equals(run.series()))
+                        .thenComparing(Entry::started));
+    }
+
+    private void compare(List<Entry> runs) {
+        List<Path> oldestFirst = runs.stream().sorted(Comparator.comparing(Entry::started))
+                .map(run -> run.reports().isEmpty() ? run.path() : run.reports().get(0).path()).toList();
+        if (oldestFirst.size() == 2) {
+            Comparisons.open(oldestFirst.subList(0, 1), oldestFirst.subList(1, 2));
+        } else {
+            Comparisons.choose(shell, oldestFirst);
         }
     }
 
