@@ -30,7 +30,7 @@ import org.junit.runner.notification.RunListener;
 /** Starts the real IDE, runs JUnit beside its thread, and writes the results as XML. */
 public final class Runner implements IApplication, ITestHarness {
     private static final List<Class<?>> SUITE = List.of(CaptureTest.class, BadInputTest.class, OptionsTest.class,
-            CountersTest.class, BoardTest.class, CaptureFilesTest.class, TablePanesTest.class,
+            CountersTest.class, BoardTest.class, GatordTest.class, CaptureFilesTest.class, TablePanesTest.class,
             CodePaneTest.class, GraphPanesTest.class, EditorTest.class, LargeReportTest.class, NativeTest.class,
             NamesTest.class, TimelineTest.class, ChartsTest.class, LiveViewTest.class,
             CompareTest.class, FindingsTest.class, ExportTest.class,

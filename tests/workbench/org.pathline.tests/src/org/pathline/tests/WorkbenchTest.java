@@ -219,7 +219,7 @@ public abstract class WorkbenchTest {
 
     /** A capture in Streamline Data, or a report that has none there. */
     static void clickEntry(String name, int button, int times) {
-        Tree tree = Ui.find(Tree.class);
+        Tree tree = Ui.find(Ui.window(), Tree.class, each -> "captures".equals(each.getData("id")));
         Callable<Optional<TreeItem>> search =
                 () -> Arrays.stream(tree.getItems()).filter(item -> item.getText().startsWith(name + "  ")).findFirst();
         Ui.await(search, Optional::isPresent, name + " in the list");
