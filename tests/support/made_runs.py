@@ -43,12 +43,14 @@ class Build:
         listing = run("objdump", "-dl", "--no-show-raw-insn", self.program).stdout
         found = re.findall(r"editor\.c:(\d+).*\n +([0-9a-f]+):", listing)
         self.addresses = {int(line): int(address, 16) for line, address in reversed(found)}
-        self.instructions = [int(each, 16) for each in re.findall(r"^ +([0-9a-f]+):", listing, re.M)]
+        self.instructions = [
+            int(each, 16) for each in re.findall(r"^ +([0-9a-f]+):", listing, re.M)
+        ]
 
     def stack(self, mark):
         """A call that was inlined has no code, and so no frame."""
         lines = [line_of(each, self.source) for each in [mark, *CALLERS[mark]]]
-        leaf, *calls = [self.addresses[line] for line in lines if line in self.addresses]
+        leaf, *calls = (self.addresses[line] for line in lines if line in self.addresses)
         returns = [self.instructions[self.instructions.index(call) + 1] for call in calls]
         return [BIAS + address for address in [leaf, *returns]]
 
@@ -77,6 +79,22 @@ class Build:
         recording = self.record(path.with_suffix(".data"), samples, **options)
         pathline("analyze", recording, "-o", path)
         return path
+
+
+HOSTILE = {
+    "parse": "</title></text></svg><script>document.body.remove()</script><img src=x onerror=f()>",
+    "layout": "=HYPERLINK(\"x\",'y')&amp;]]>--><style>*{display:none}",
+    "paint": "a;b 7\nc\x1b[2J\x9b\u2028\u202e\uffff\udcff",
+    "measure": "std::map<é, 漢>::" + "long_" * 400,
+}
+
+
+def hostile_report(folder, samples=USUAL):
+    """Its functions, thread, program and folder all have names that are meant to break out."""
+    build = Build(folder / "<i>\"'&", name="<b>&\x1b[1m")
+    renamings = [f"--redefine-sym={old}={new}" for old, new in HOSTILE.items()]
+    run("objcopy", *renamings, build.program)
+    return build.report(folder / "<u>.plr", samples, thread="<hr>;\x1b[H", waits_ms=300)
 
 
 if __name__ == "__main__":

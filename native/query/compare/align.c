@@ -1,5 +1,5 @@
 /* As in a patience diff, the lines that each text has once are anchors. Between two anchors, lines
- * are paired with their equals, and what remains is paired in order. */
+ * are paired with their equals, and what remains with what is most like it, in order. */
 #include "query/compare/align.h"
 
 #include <ctype.h>
@@ -106,6 +106,35 @@ static bool is_open(const struct gap *gap)
     return gap->old_start < gap->old_end && gap->new_start < gap->new_end;
 }
 
+/* How many characters two lines share at their starts and at their ends. */
+static size_t likeness(struct pl_bytes left, struct pl_bytes right)
+{
+    size_t shorter = PL_MIN(left.size, right.size);
+    size_t start = 0;
+    size_t end = 0;
+    while (start < shorter && left.data[start] == right.data[start])
+        start++;
+    while (start + end < shorter &&
+           left.data[left.size - 1 - end] == right.data[right.size - 1 - end])
+        end++;
+    return start + end;
+}
+
+/* An index of `candidates`, up to `last`. */
+static uint32_t most_alike(const struct aligner *aligner, uint32_t line, const uint32_t *candidates,
+                           uint32_t last)
+{
+    const uint32_t farthest = 32;
+    const struct pl_bytes *contents = aligner->contents.keys.items;
+    uint32_t best = 0;
+    for (uint32_t index = 1; index <= PL_MIN(last, farthest); index++) {
+        if (likeness(contents[line], contents[candidates[index]]) >
+            likeness(contents[line], contents[candidates[best]]))
+            best = index;
+    }
+    return best;
+}
+
 static void fill_gap(struct aligner *aligner, struct gap gap)
 {
     const uint32_t *old = aligner->texts[OLD].ids.items;
@@ -114,8 +143,18 @@ static void fill_gap(struct aligner *aligner, struct gap gap)
         aligner->lines[gap.old_start++] = ++gap.new_start;
     while (is_open(&gap) && old[gap.old_end - 1] == new[gap.new_end - 1])
         aligner->lines[--gap.old_end] = gap.new_end--;
-    while (is_open(&gap))
+    while (is_open(&gap)) {
+        /* The longer side can spare lines, so its next partner may lie further on. */
+        uint32_t old_left = gap.old_end - gap.old_start;
+        uint32_t new_left = gap.new_end - gap.new_start;
+        if (old_left < new_left)
+            gap.new_start +=
+                most_alike(aligner, old[gap.old_start], &new[gap.new_start], new_left - old_left);
+        else
+            gap.old_start +=
+                most_alike(aligner, new[gap.new_start], &old[gap.old_start], old_left - new_left);
         aligner->lines[gap.old_start++] = ++gap.new_start;
+    }
 }
 
 struct pl_error *pl_align_lines(struct pl_bytes old_text, struct pl_bytes new_text,

@@ -80,10 +80,12 @@ static void draw_edge(const struct pl_table *edges, uint32_t row, struct pl_buff
                     direction * HEAD_LENGTH, color);
     char share[16];
     snprintf(share, sizeof share, "%.1f%%", percent);
+    /* Beside the head, on the side that the line does not come from. */
+    bool is_left = middle.x > from.x;
     pl_svg_label(output,
-                 (struct pl_box){from.x + PADDING, from.y - direction * PADDING - LABEL_HEIGHT / 2,
-                                 LABEL_WIDTH, LABEL_HEIGHT},
-                 PL_LABEL_MUTED, share);
+                 (struct pl_box){is_left ? from.x - PADDING - LABEL_WIDTH : from.x + PADDING,
+                                 from.y - LABEL_HEIGHT / 2, LABEL_WIDTH, LABEL_HEIGHT},
+                 PL_LABEL_MUTED | (is_left ? PL_LABEL_RIGHT : 0U), share);
     pl_buffer_print(output, "\n");
 }
 

@@ -11,9 +11,11 @@
 #include "query/phrase.h"
 
 enum {
-    MOST_ROWS = 25,
+    MOST_ROWS = 15,
     GRAPH_BOXES = 20,
 };
+
+static const double LEAST_PERCENT = 0.05;
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -38,7 +40,7 @@ struct column {
     const char *title;
 };
 
-/* The first column is the cost that orders the rows. Those without any are left out. */
+/* The first column is the cost that orders the rows. The negligible ones are left out. */
 struct section {
     const char *title;
     enum pl_view view;
@@ -182,7 +184,8 @@ static struct pl_error *put_section(struct pl_request *request, const struct sec
                        PL_COLUMN_TEXT;
         pl_buffer_print(output, "<th%s>%s</th>", is_text ? "" : " class=\"figure\"", column->title);
     }
-    for (uint32_t row = 0; row < MOST_ROWS && pl_table_real(table, row, cost) > 0; row++) {
+    for (uint32_t row = 0; row < MOST_ROWS && pl_table_real(table, row, cost) >= LEAST_PERCENT;
+         row++) {
         pl_buffer_print(output, "</tr>\n<tr>");
         for (const struct column *column = section->columns; column->name; column++)
             put_cell(table, row, column->name, column == section->columns, output);
