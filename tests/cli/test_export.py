@@ -1,8 +1,9 @@
-"""The exports, as their readers see them: pprof itself, Perfetto's schema, and HTML and XML parsers."""
+"""The exports, as pprof, Perfetto's schema and parsers of HTML and XML read them."""
 
 import base64
 import csv
 import io
+import itertools
 import json
 import re
 import shutil
@@ -107,7 +108,7 @@ class Trace:
         return [packet[field] for packet in self.packets if field in packet]
 
     def events(self, *kinds):
-        """Each with its time and its track, in the order in which Perfetto's stable sort puts them."""
+        """Each with its time and its track, sorted stably, as Perfetto does."""
         found = [
             (int(p["timestamp"]), p["track_event"]) for p in self.packets if "track_event" in p
         ]
@@ -178,7 +179,7 @@ def test_perfetto_has_the_counters(tmp_path):
     assert {(t["name"], t["counter"]["unit_name"]) for _, t, _ in readings} == {
         ("page-faults", "events/s")
     }
-    steps = zip(readings, readings[1:], strict=False)
+    steps = itertools.pairwise(readings)
     area = sum(
         (end - start) / 1e9 * event["double_counter_value"]
         for (start, _, event), (end, _, _) in steps
