@@ -44,10 +44,9 @@ static void draw_box(const struct flame *flame, uint32_t row, struct pl_box box,
     pl_svg_fill(output, box, look.color);
     box.x += PADDING;
     box.width -= 2 * PADDING;
-    pl_svg_label(output, box,
-                 pl_cell_integer(flame->boxes, row, "is_inlined") ? PL_LABEL_ITALIC : 0, name);
-    if (box.width > FIGURE_WIDTH &&
-        strlen(name) * PL_CHARACTER_WIDTH < (size_t)box.width - FIGURE_WIDTH)
+    int used = pl_svg_label(
+        output, box, pl_cell_integer(flame->boxes, row, "is_inlined") ? PL_LABEL_ITALIC : 0, name);
+    if (box.width - used > FIGURE_WIDTH)
         pl_svg_label(output, box, PL_LABEL_RIGHT | PL_LABEL_MUTED, look.figure);
     pl_buffer_print(output, "</g>\n");
 }

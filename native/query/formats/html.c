@@ -32,7 +32,8 @@ static const char HEAD[] =
     "table{border-collapse:collapse;width:100%}th{font-weight:500;text-align:left}\n"
     "th,td{padding:3px 8px;border-bottom:1px solid #eceded;vertical-align:top}\n"
     ".figure{text-align:right;white-space:nowrap;width:72px;font-variant-numeric:tabular-nums}\n"
-    "td.text{min-width:96px}body>svg{max-width:100%;height:auto;display:block}\n"
+    "td.text{min-width:120px}td div{max-height:4.35em;overflow-y:auto}\n"
+    "body>svg{max-width:100%;height:auto;display:block}\n"
     "</style>\n";
 
 struct column {
@@ -120,7 +121,8 @@ static struct pl_error *put_heading(struct pl_request *request, struct pl_buffer
     put_ids(output, "core", selection->cpus, selection->cpu_count);
     put_spans(output, selection);
     put_element(output, " · ", pl_cell_text(info, 0, "arch"), "");
-    pl_buffer_print(output, ", %" PRId64 " cores</p>\n", pl_cell_integer(info, 0, "cores"));
+    int64_t cores = pl_cell_integer(info, 0, "cores");
+    pl_buffer_print(output, ", %" PRId64 " core%s</p>\n", cores, cores == 1 ? "" : "s");
     return NULL;
 }
 
@@ -151,7 +153,7 @@ static void put_cell(const struct pl_table *table, uint32_t row, const char *nam
         if (line > 0)
             pl_buffer_print(output, ":%" PRId64, line);
     } else if (format == PL_FORMAT_TEXT) {
-        put_element(output, "<td class=\"text\">", pl_cell_text(table, row, name), "");
+        put_element(output, "<td class=\"text\"><div>", pl_cell_text(table, row, name), "</div>");
     } else if (format == PL_FORMAT_PERCENT) {
         double percent = pl_cell_real(table, row, name);
         pl_buffer_print(output, "<td class=\"figure\"");

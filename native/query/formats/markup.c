@@ -52,22 +52,26 @@ void pl_svg_fill(struct pl_buffer *output, struct pl_box box, uint32_t color)
 }
 
 /* The inner picture clips what is wider than the estimate. */
-void pl_svg_label(struct pl_buffer *output, struct pl_box box, unsigned style, const char *text)
+int pl_svg_label(struct pl_buffer *output, struct pl_box box, unsigned style, const char *name)
 {
     const int fewest_characters = 3;
     const int baseline = 4; /* below the middle */
     int room = box.width / PL_CHARACTER_WIDTH;
-    if (room < fewest_characters || !*text)
-        return;
+    if (room < fewest_characters || !*name)
+        return 0;
+    PL_AUTO_BUFFER struct pl_buffer printable = {0};
+    pl_put_escaped(&printable, name, NULL);
+    const char *text = pl_buffer_text(&printable);
     size_t length = 0;
     size_t shortened = 0;
-    for (int count = 0; text[length] && count < room; count++) {
+    int count = 0;
+    for (; text[length] && count < room; count++) {
         uint32_t character;
         shortened = length;
         length += PL_MAX(1, pl_utf8_decode(text + length, &character));
     }
     PL_AUTO_FREE char *shown = strndup(text, text[length] ? shortened : length);
-    output->failed |= !shown;
+    output->failed |= !shown || printable.failed;
     pl_buffer_print(output, "<svg x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><text y=\"%d\"",
                     box.x, box.y, box.width, box.height, box.height / 2 + baseline);
     if (style & (PL_LABEL_RIGHT | PL_LABEL_CENTRE))
@@ -80,4 +84,5 @@ void pl_svg_label(struct pl_buffer *output, struct pl_box box, unsigned style, c
                     style & PL_LABEL_ITALIC ? " font-style=\"italic\"" : "");
     pl_put_markup(output, shown ? shown : "");
     pl_buffer_print(output, "%s</text></svg>", text[length] ? "…" : "");
+    return count * PL_CHARACTER_WIDTH;
 }

@@ -48,7 +48,8 @@ enum pl_label_style {
     PL_LABEL_CENTRE = 16,
 };
 
-/* One line, in the middle of the box's height and cut to its width. */
-void pl_svg_label(struct pl_buffer *output, struct pl_box box, unsigned style, const char *text);
+/* One line, in the middle of the box's height and cut to its width. Returns about how wide it is.
+ */
+int pl_svg_label(struct pl_buffer *output, struct pl_box box, unsigned style, const char *text);
 
 #endif

@@ -35,17 +35,10 @@ void pl_proto_real(struct pl_buffer *output, unsigned field, double value)
     pl_buffer_put_u64(output, bits);
 }
 
-static bool escape_nothing_more(struct pl_buffer *output, char character)
-{
-    (void)output;
-    (void)character;
-    return false;
-}
-
 void pl_proto_text(struct pl_buffer *output, unsigned field, const char *text)
 {
     size_t start = pl_proto_begin(output, field);
-    pl_put_escaped(output, text, escape_nothing_more);
+    pl_put_escaped(output, text, NULL);
     pl_proto_end(output, start);
 }
 

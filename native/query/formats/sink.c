@@ -32,7 +32,7 @@ struct pl_error *pl_sink_drain(struct pl_sink *sink)
 
 static void put_ascii(struct pl_buffer *output, char character, pl_escape_rule *rule)
 {
-    if (!rule(output, character))
+    if (!rule || !rule(output, character))
         pl_buffer_put_u8(output, (uint8_t)character);
 }
 
@@ -68,7 +68,7 @@ void pl_put_escaped(struct pl_buffer *output, const char *text, pl_escape_rule *
         }
         if (byte >= ' ' && byte < DELETE)
             put_ascii(output, *text, rule);
-        else if (byte >= ASCII_END || !rule(output, *text))
+        else if (byte >= ASCII_END || !rule || !rule(output, *text))
             put_byte_code(output, byte, rule);
         text++;
     }

@@ -21,7 +21,8 @@ struct pl_error *pl_sink_flush(struct pl_sink *sink);
 /* Appends what stands for an ASCII character and returns true, or leaves it to the default. */
 typedef bool pl_escape_rule(struct pl_buffer *output, char character);
 
-/* Appends `text`. By default, control characters and invalid UTF-8 become \xNN. */
+/* Appends `text`. By default, control characters and invalid UTF-8 become \xNN. `rule` may be
+ * null. */
 void pl_put_escaped(struct pl_buffer *output, const char *text, pl_escape_rule *rule);
 
 #endif

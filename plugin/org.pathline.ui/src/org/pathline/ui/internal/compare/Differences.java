@@ -37,7 +37,8 @@ record Differences(Runs runs) implements FlameCanvas.Look, LineDifferences {
     }
 
     static String signed(double value, String magnitude) {
-        return (value > 0 ? "+" : value < 0 ? MINUS : "") + magnitude;
+        boolean roundsToNothing = magnitude.chars().noneMatch(digit -> Character.digit(digit, 10) > 0);
+        return (roundsToNothing ? "" : value > 0 ? "+" : MINUS) + magnitude;
     }
 
     static String change(Row row, String column) {
@@ -66,6 +67,9 @@ record Differences(Runs runs) implements FlameCanvas.Look, LineDifferences {
     private String amount(double value) {
         if (!runs.isTime()) {
             return rounded(value);
+        }
+        if (value > 0 && value < 0.00095) {
+            return Messages.get("format.milliseconds", String.format("%.2f", value * 1000));
         }
         // From where milliseconds would round to a thousand.
         return value < 0.9995 ? Formats.seconds(value)

@@ -28,7 +28,8 @@ final class FunctionsPage extends Page {
         form.setSashWidth(4);
         form.setLayoutData(new GridData(SWT.FILL, SWT.FILL, true, true));
         Palette.paintWith(Palette::line, form);
-        functions = new CostTable(form, editor, "compare-functions", "self", Columns.function(), Columns.location(),
+        functions = new CostTable(form, editor, "compare-functions", "self", Columns.function(),
+                Columns.location().hidden(),
                 Columns.image().hidden());
         functions.grid().onSelect(this::showLines);
         Composite below = new Composite(form, SWT.NONE);

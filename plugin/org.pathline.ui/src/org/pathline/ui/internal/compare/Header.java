@@ -9,6 +9,7 @@ import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Label;
 import org.pathline.core.Row;
 import org.pathline.core.Table;
 import org.pathline.core.View;
@@ -34,11 +35,11 @@ final class Header {
     Header(Composite parent, Runs runs) {
         this.runs = runs;
         Composite row = new Composite(parent, SWT.NONE);
-        GridLayoutFactory.fillDefaults().numColumns(5).extendedMargins(0, 6, 5, 5).applyTo(row);
+        GridLayoutFactory.fillDefaults().numColumns(7).extendedMargins(0, 6, 5, 5).applyTo(row);
         GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
         Palette.paintWith(Palette::surface, row);
-        sides = List.of(new SideBar(row, Messages.get("compare.before"), runs.before()),
-                new SideBar(row, Messages.get("compare.after"), runs.after()));
+        sides = List.of(side(row, Messages.get("compare.before"), runs.before()),
+                side(row, Messages.get("compare.after"), runs.after()));
         source = new Combo(row, SWT.READ_ONLY);
         source.setToolTipText(Messages.get("editor.source"));
         source.addListener(SWT.Selection, event -> chooseSource());
@@ -49,6 +50,12 @@ final class Header {
             banner.show(Errors.describe(error.getMessage(), error.remedy(), " "), "", null);
         });
         sources = runs.after().get(0).loader(row, error -> source.removeAll());
+    }
+
+    private static SideBar side(Composite row, String title, List<Session> runs) {
+        SideBar side = new SideBar(row, title, runs);
+        GridDataFactory.fillDefaults().hint(12, 1).applyTo(new Label(row, SWT.SEPARATOR | SWT.VERTICAL));
+        return side;
     }
 
     /** The other side finds the source that measures the same, whatever it is called there. */

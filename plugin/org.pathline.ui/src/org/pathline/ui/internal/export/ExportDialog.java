@@ -47,7 +47,7 @@ public final class ExportDialog extends FormDialog {
     /** The name is offered as the file's. */
     public ExportDialog(Shell parent, String name, List<Choice> choices) {
         super(parent, Messages.get("export.title"), Messages.get("export.message"));
-        this.name = Formats.printable(name).replace('/', '-');
+        this.name = name.replaceAll("[^\\p{L}\\p{N}._]+", "-");
         this.choices = choices;
         chosen = choices.get(0);
     }
