@@ -1,20 +1,17 @@
 """pathline report and pathline export: formats, options and messages."""
 
 import csv
-import fcntl
 import io
 import itertools
 import json
 import os
 import platform
-import pty
 import re
-import struct
 import subprocess
-import termios
 
 import pytest
 from support.placed_samples import function_symbols, write_recording
+from support.terminal import on_terminal
 from support.tool import PATHLINE, ROOT, WORKLOADS, pathline, rows, run, stacks
 
 HOSTILE_THREAD = b"=a;\x1b[2J\xff\n"
@@ -51,21 +48,6 @@ def report(recording):
 def view_names(report):
     remedy = pathline("report", report, "--view", "?", status=2).stderr
     return remedy.split("choose one of: ")[1].strip().split(", ")
-
-
-def on_terminal(*words, columns):
-    controller, terminal = pty.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 50, columns, 0, 0))
-    environment = {**os.environ, "TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": "1"}
-    output = b""
-    with subprocess.Popen([PATHLINE, *words], stdout=terminal, env=environment) as process:
-        os.close(terminal)
-        with pytest.raises(OSError, match="Input/output error"):
-            while True:
-                output += os.read(controller, 65536)
-    os.close(controller)
-    assert process.returncode == 0
-    return output.decode().splitlines()
 
 
 def test_every_view_prints_in_every_format_and_is_documented(report):
@@ -110,7 +92,7 @@ def test_the_table_reads_well(report):
 
 
 def test_a_terminal_gets_bars_and_lines_that_fit(report):
-    lines = on_terminal("report", report, columns=80)
+    lines = on_terminal("report", report, "--view=functions", columns=80)
     assert "████▊" in lines[1]
     assert "宽…" in lines[4]
     assert max(len(line) + line.count("宽") for line in lines) == 80

@@ -29,3 +29,4 @@ take 2880x1700 Screenshots#callGraph -cssTheme org.eclipse.e4.ui.css.theme.e4_da
 take 2880x1700 DialogScreenshots#options
 take 2880x1700 DialogScreenshots#counters -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
 take 2880x1500 SpeScreenshots#memory
+take 2880x1300 CompareScreenshots#compare

@@ -51,7 +51,7 @@ install_python_tools() {
         [ -e "$stamp" ] && continue
         say "Installing $tool from PyPI into build/venv"
         [ -x "$BUILD/venv/bin/pip" ] || "$PYTHON" -m venv "$BUILD/venv"
-        "$BUILD/venv/bin/pip" install --quiet --disable-pip-version-check "$tool"
+        "$BUILD/venv/bin/python" -m pip install --quiet --disable-pip-version-check "$tool"
         touch "$stamp"
     done
 }
