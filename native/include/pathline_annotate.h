@@ -136,6 +136,7 @@ static inline void pathline_print_(int kind, const char *name, const char *forma
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -154,6 +155,17 @@ extern long syscall(long, ...); /* NOLINT(readability-redundant-declaration, *-n
 #ifndef SO_PEERCRED
 #include <asm/socket.h>
 #endif
+#endif
+
+/* A toolchain may be older than the kernel. */
+#if defined(SYS_memfd_create)
+#define PATHLINE_MEMFD_CREATE_ SYS_memfd_create
+#elif defined(__arm__)
+#define PATHLINE_MEMFD_CREATE_ 385
+#elif defined(__aarch64__)
+#define PATHLINE_MEMFD_CREATE_ 279
+#else
+#define PATHLINE_MEMFD_CREATE_ (-1)
 #endif
 
 #ifdef CLOCK_MONOTONIC
@@ -271,7 +283,11 @@ static inline struct pathline_ring_ *pathline_map_ring_(int *fd)
     const long seal_size_and_seals = 7;
     const size_t size = sizeof(struct pathline_ring_) + PATHLINE_RING_BYTES_;
     void *memory = MAP_FAILED;
-    *fd = (int)syscall(SYS_memfd_create, PATHLINE_RING_NAME_, cloexec_and_sealable);
+    struct rlimit limit;
+    /* Going beyond this limit would kill the program. */
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < size)
+        return NULL;
+    *fd = (int)syscall(PATHLINE_MEMFD_CREATE_, PATHLINE_RING_NAME_, cloexec_and_sealable);
     if (*fd >= 0 && syscall(SYS_ftruncate, (long)*fd, size) == 0 &&
         syscall(SYS_fcntl, (long)*fd, add_seals, seal_size_and_seals) == 0)
         memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
@@ -289,7 +305,7 @@ PATHLINE_SLOW_ struct pathline_ring_ *pathline_start_(void)
     struct stat file;
     uint32_t first_epoch = 1;
     int saved_errno = errno;
-    int fd;
+    int fd = -1;
     PATHLINE_READ_CLOCK_(now);
     if (!__atomic_exchange_n(&process->watches_forks, 1, __ATOMIC_ACQ_REL))
         pthread_atfork(NULL, NULL, pathline_after_fork_);

@@ -87,10 +87,10 @@ def test_the_spans_view_sums_up_each_name(frames):
 
 def test_a_selection_of_spans_is_the_sum_of_their_ranges(frames):
     report = frames[0]
-    slowest = sorted(frame_rows(report), key=lambda row: -row["duration"])[:4]
+    slowest = sorted(frame_rows(report), key=lambda row: -row["duration"])[:17]
     expected = sum((Counter(stacks(report, *time_range(row))) for row in slowest), Counter())
     assert expected.total() > 50
-    assert stacks(report, "--span", "frame #", "--slowest", "4") == expected
+    assert stacks(report, "--span", "frame #", "--slowest", "17") == expected
     limit = f"{slowest[-1]['duration']:.9f}"
     assert stacks(report, "--span", "fr*", "--longer-than", limit) == expected
     one = slowest[0]
@@ -292,6 +292,10 @@ def test_the_header_needs_no_library_on_arm(compiler, tmp_path):
     undefined = run("llvm-nm", "-u", build_portable(tmp_path, compiler, "-std=c11")).stdout
     assert "mmap" in undefined
     assert "atomic" not in undefined
+
+
+def test_a_limit_on_the_size_of_files_does_not_kill_the_program(program):
+    run("prlimit", "--fsize=0", program, "forks")
 
 
 def test_the_header_can_be_compiled_away(tmp_path):
