@@ -2,17 +2,13 @@
 analyses and queries captures of many spans, each ten times the size of the one before.
 """
 
-import os
 import shutil
 import statistics
-import subprocess
 from pathlib import Path
 
-from bench_queries import BUILD, run
+from measuring import BUILD, PATHLINE, ROOT, measure, output_of
 
-ROOT = Path(__file__).resolve().parents[2]
 FOLDER = BUILD / "bench" / "annotations"
-PATHLINE = BUILD / "bin" / "pathline"
 SPANS = (50_000, 500_000, 5_000_000)
 QUERIES = {
     "100 rows of the log": ("--view", "log", "--limit", "100"),
@@ -25,7 +21,7 @@ QUERIES = {
 def build(name: str) -> Path:
     source = ROOT / "tests" / "workloads" / "annotate" / f"{name}.c"
     include = f"-I{ROOT / 'native' / 'include'}"
-    run("cc", "-O2", "-D_GNU_SOURCE", "-pthread", include, source, "-o", FOLDER / name)
+    output_of("cc", "-O2", "-D_GNU_SOURCE", "-pthread", include, source, "-o", FOLDER / name)
     return FOLDER / name
 
 
@@ -35,7 +31,7 @@ def record_words(capture: Path) -> list[str | Path]:
 
 
 def print_cost_of_calls(title: str, *words: str | Path) -> None:
-    printed = subprocess.check_output(words, text=True, stderr=subprocess.DEVNULL)
+    printed = output_of(*words)
     rounds = [line.split() for line in printed.splitlines()]
     cost = {
         name: statistics.median(float(ns) for each, ns in rounds if each == name)
@@ -47,12 +43,8 @@ def print_cost_of_calls(title: str, *words: str | Path) -> None:
 
 
 def cost_of(*words: str | Path) -> str:
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return (
-        f"{(usage.ru_utime + usage.ru_stime) * 1000:.0f} ms of CPU, {usage.ru_maxrss / 1024:.0f} MB"
-    )
+    cost = measure(words)
+    return f"{cost.cpu * 1000:.0f} ms of CPU, {cost.megabytes:.0f} MB"
 
 
 def main() -> None:
@@ -62,7 +54,7 @@ def main() -> None:
     print_cost_of_calls("capturing", *record_words(FOLDER / "calls.plc"), calls)
     for spans in SPANS:
         capture, report = FOLDER / f"{spans}.plc", FOLDER / f"{spans}.plr"
-        run(*record_words(capture), annotated, "steady", str(spans))
+        output_of(*record_words(capture), annotated, "steady", str(spans))
         report.unlink(missing_ok=True)
         analysis = cost_of(PATHLINE, "analyze", capture, "-o", report)
         sizes = [path.stat().st_size / spans for path in (capture / "stream", report)]

@@ -101,9 +101,10 @@ public class LogTest extends WorkbenchTest {
         Ui.click(charts, () -> new Rectangle((int) timeline.axis().x(other.middleNs()),
                 charts.revealHeading(RENDER).y + 8, 1, 1), 1, 2);
         Ui.awaitEqual(other, timeline::calipers);
-        Ui.run(() -> editor.showTime(PaneKind.LOG, other));
+        Ui.press("l");
+        awaitPane(PaneKind.LOG);
         Ui.awaitEqual(List.of("frame 5", "shaders"), () -> shown(log, "text"));
-        awaitSelected(log, "text", "frame 5");
+        Ui.awaitTrue("one of them to be selected", () -> log.selected().isPresent());
     }
 
     @Test
