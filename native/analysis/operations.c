@@ -318,37 +318,41 @@ static struct pl_error *warn_of_doubts(const struct pl_operations *operations)
     struct pl_spe_statistics counts = pl_spe_trace_finish(operations->trace);
     const struct {
         uint64_t count;
+        const char *unit;
         const char *kind;
         const char *text;
         const char *remedy;
     } doubts[] = {
-        {counts.truncations, "spe-truncated", "times a full buffer stopped SPE sampling",
+        {counts.truncations, "time", "spe-truncated", "a full buffer stopped SPE sampling",
          "record with a longer interval, or with a filter"},
-        {counts.collisions, "spe-collisions",
-         "stretches in which SPE dropped samples that overlapped, so that operations after slow "
-         "ones count too little",
+        {counts.collisions, "time", "spe-collisions",
+         "SPE dropped samples that overlapped, so operations after slow ones count too little",
          "record with a longer interval"},
-        {counts.gaps, "spe-gaps", "gaps in the SPE data", "record with a longer interval"},
-        {counts.broken_records, "spe-broken", "SPE records that are cut off, and were left out",
+        {counts.gaps, "gap", "spe-gaps", "some SPE data is missing",
+         "record with a longer interval"},
+        {counts.broken_records, "record", "spe-broken",
+         "SPE records that are cut off were left out",
          "a full buffer, or the end of a recording that was cut short, does this"},
-        {counts.unknown_packets, "spe-unknown", "SPE packets of unknown kinds, which were skipped",
+        {counts.unknown_packets, "packet", "spe-unknown",
+         "SPE packets of unknown kinds were skipped",
          "the rest of each record is used; a newer Pathline may know them"},
-        {counts.unnamed_origins, "spe-origins",
-         "loads whose data source has no known meaning on this core",
+        {counts.unnamed_origins, "load", "spe-origins",
+         "Pathline does not know what this core's SPE data sources mean",
          "use the columns of cache misses instead"},
-        {counts.untimed, "spe-untimed",
-         "SPE records without a usable timestamp, so that their times and threads are rough",
+        {counts.untimed, "record", "spe-untimed",
+         "without usable timestamps, SPE's times and threads are rough",
          "with perf, record arm_spe/ts_enable=1/, and without --clockid"},
-        {operations->late, "spe-late",
-         "SPE records that came too late to be put in order, and may be in the wrong thread",
+        {operations->late, "record", "spe-late",
+         "SPE data came too late to be put in order, and may be in the wrong thread",
          "analyse the recording again once it is complete"},
-        {operations->without_thread, "spe-threads", "SPE records whose thread is unknown",
+        {operations->without_thread, "record", "spe-threads", "some SPE data names no thread",
          "with perf, record with --switch-events, or use a kernel with CONFIG_PID_IN_CONTEXTIDR"},
     };
     for (size_t i = 0; i < PL_COUNT_OF(doubts); i++) {
         if (doubts[i].count)
             PL_TRY(pl_analysis_warn(operations->site.analysis, doubts[i].kind, doubts[i].remedy,
-                                    "%s: %" PRIu64, doubts[i].text, doubts[i].count));
+                                    "%s (%" PRIu64 " %s%s)", doubts[i].text, doubts[i].count,
+                                    doubts[i].unit, doubts[i].count == 1 ? "" : "s"));
     }
     return NULL;
 }

@@ -7,8 +7,7 @@ import re
 import pytest
 from support import spe
 from support.perf_file import ANYONE
-from support.programs import warnings
-from support.spe import LOAD, Operation, SpeFile, dumped, encode, packet
+from support.spe import LOAD, Operation, SpeFile, doubts, dumped, encode, packet
 from support.tool import outside_data, pathline, rows, run
 
 START = 2 * 10**9
@@ -140,7 +139,7 @@ def test_each_core_has_the_data_sources_of_its_design(tmp_path):
         for row in rows(report, "functions", "--cpu", cpu)
     ]
     assert origins == [{"from_l2": 1}, {"from_l1d": 1}, {}]
-    assert warnings(report)["spe-origins"].endswith(": 1")
+    assert doubts(report)["spe-origins"] == 1
 
 
 def test_unknown_packets_are_skipped_by_their_size(tmp_path):
@@ -153,7 +152,7 @@ def test_unknown_packets_are_skipped_by_their_size(tmp_path):
     file.piece(0, b"".join(each.encode(chance, unknown + unused) for each in operations))
     report = analysed(file, tmp_path)
     assert [row[6] for row in dumped(report)] == list(range(50))
-    assert warnings(report)["spe-unknown"].endswith(": 200")
+    assert doubts(report)["spe-unknown"] == 200
 
 
 def test_truncation_and_collisions_are_counted_and_spoil_no_record(tmp_path):
@@ -170,8 +169,12 @@ def test_truncation_and_collisions_are_counted_and_spoil_no_record(tmp_path):
     file.piece(0, some(15)[:-3])
     report = analysed(file, tmp_path)
     assert [row[6] for row in dumped(report)] == [n for n in range(19) if n not in (4, 14)]
-    counts = {k: int(text.split()[-1]) for k, text in warnings(report).items() if "spe-" in k}
-    assert counts == {"spe-truncated": 1, "spe-collisions": 2, "spe-gaps": 1, "spe-broken": 3}
+    assert doubts(report) == {
+        "spe-truncated": 1,
+        "spe-collisions": 2,
+        "spe-gaps": 1,
+        "spe-broken": 3,
+    }
 
 
 def test_a_recording_by_thread_without_timestamps(tmp_path):
@@ -181,7 +184,7 @@ def test_a_recording_by_thread_without_timestamps(tmp_path):
     report = analysed(file, tmp_path)
     threads = {(row["pid"], row["tid"]): row["samples"] for row in rows(report, "threads")}
     assert threads == {(100, 101): 101, (200, 202): 202}
-    assert warnings(report)["spe-untimed"].endswith(": 303")
+    assert doubts(report)["spe-untimed"] == 303
 
 
 def test_before_its_first_switch_a_core_runs_the_thread_that_it_started_with(tmp_path):
@@ -202,7 +205,7 @@ def test_a_file_that_is_cut_short_or_holds_noise_gives_what_it_can(tmp_path):
     noisy = machine()
     noisy.piece(0, random.Random(6).randbytes(200_000))
     report = analysed(noisy, tmp_path)
-    assert {"spe-unknown", "spe-broken"} <= set(warnings(report))
+    assert {"spe-unknown", "spe-broken"} <= set(doubts(report))
     for view in "lines", "call-paths", "memory", "memory-accesses":
         assert rows(report, view)
 

@@ -7,28 +7,13 @@ import platform
 
 import pytest
 from support.capture import needs_root, write_tree
-from support.programs import warnings
-from support.spe import dumped
-from support.tool import PATHLINE, WORKLOADS, pathline, rows, run
+from support.spe import MADE_UP_PMU, PMU, TYPE, doubts, dumped, made_up_tree
+from support.tool import PATHLINE, pathline, rows, run
 
-TYPE = 4711
 CORE = min(os.sched_getaffinity(0))
-PMU = "sys/bus/event_source/devices/arm_spe_0"
 MIDR = f"sys/devices/system/cpu/cpu{CORE}/regs/identification/midr_el1"
 NEOVERSE_N1 = {MIDR: "0x00000000413fd0c1"}
-# The places differ from the real driver's, so that only reading them can get them right.
-DEVICE = NEOVERSE_N1 | {
-    f"{PMU}/type": str(TYPE),
-    f"{PMU}/cpumask": str(CORE),
-    f"{PMU}/caps/min_interval": "1024",
-    f"{PMU}/format/ts_enable": "config:3",
-    f"{PMU}/format/jitter": "config:17",
-    f"{PMU}/format/branch_filter": "config:40",
-    f"{PMU}/format/load_filter": "config:41",
-    f"{PMU}/format/store_filter": "config:42",
-    f"{PMU}/format/event_filter": "config1:0-63",
-    f"{PMU}/format/min_latency": "config2:4-15",
-}
+DEVICE = NEOVERSE_N1 | made_up_tree(CORE)
 INVERSE = {f"{PMU}/format/inv_event_filter": "config3:0-63"}
 ALWAYS = 1 << 3 | 1 << 17
 
@@ -36,8 +21,7 @@ ALWAYS = 1 << 3 | 1 << 17
 @pytest.fixture(scope="module")
 def device(tmp_path_factory):
     program = tmp_path_factory.mktemp("device") / "made_up_pmu"
-    source = WORKLOADS / "spe" / "made_up_pmu.c"
-    run("gcc", "-O1", "-g", "-D_GNU_SOURCE", "-no-pie", "-pthread", "-o", program, source)
+    run("gcc", "-o", program, *MADE_UP_PMU)
     return program
 
 
@@ -101,9 +85,7 @@ def test_the_ring_is_drained_whole_as_it_wraps(device, tmp_path, scope):
     threads = [row for row in rows(report, "threads", "--source", "spe") if row["samples"]]
     assert [row["tid"] for row in threads] == [int((tmp_path / "ready").read_text())]
     assert rows(report, "memory")[0]["variables"] == "counters"
-    doubts = {k: text[-3:] for k, text in warnings(report).items() if k.startswith("spe-")}
-    doubts.pop("spe-late", None)  # the machine may stall the agent
-    assert doubts == {"spe-collisions": ": 1", "spe-truncated": ": 1"}
+    assert doubts(report) == {"spe-collisions": 1, "spe-truncated": 1}
 
 
 @pytest.mark.parametrize(

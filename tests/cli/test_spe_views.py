@@ -158,6 +158,13 @@ def test_any_column_can_be_the_cost(lists, report, operations):
     assert "l1d_miss" in wrong
 
 
+def test_a_comparison_is_of_the_chosen_column_and_the_summary_is_not(report, operations):
+    misses = figures(operations)["l1d_miss"]
+    said = pathline("compare", report, report, "--source", "spe:l1d_miss").stdout
+    assert f"from {misses} events to {misses} events" in said
+    assert rows(report, "summary", "--source", "spe:l1d_miss")[0]["samples"] == len(operations)
+
+
 def test_the_text_table_takes_any_columns(report):
     assert "L1D miss %" in pathline("report", report, "--view", "lines").stdout
     text = pathline("report", report, "--columns", "from_dram,function", "--sort", "from_dram")

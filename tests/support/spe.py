@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.perf_file import CPU, IDENTIFIER, IP, TID, TIME, PerfFile, feature_text, framed, words
-from support.programs import AARCH64, TOOLS, symbols
+from support.programs import AARCH64, TOOLS, symbols, warnings
 from support.tool import WORKLOADS, run
 
 LISTS = WORKLOADS / "spe" / "lists.c"
@@ -23,6 +23,33 @@ FROM_L1D, FROM_PEER, FROM_DRAM = 0, 9, 14
 TRUNCATED, PARTIAL, COLLISION = 1, 4, 8
 # A timer of 25 MHz, which stood at 0 one millisecond into the clock's life.
 SHIFT, MULTIPLIER, ZERO_NS = 22, 40 << 22, 10**6
+
+# The made-up device: its PMU's type and folder, and how to compile it.
+TYPE, PMU = 4711, "sys/bus/event_source/devices/arm_spe_0"
+MADE_UP_PMU = [
+    "-O1",
+    "-g",
+    "-D_GNU_SOURCE",
+    "-no-pie",
+    "-pthread",
+    LISTS.with_name("made_up_pmu.c"),
+]
+
+
+def made_up_tree(core):
+    """The fields lie elsewhere than the real driver's, so only reading them gets them right."""
+    return {
+        f"{PMU}/type": str(TYPE),
+        f"{PMU}/cpumask": str(core),
+        f"{PMU}/caps/min_interval": "1024",
+        f"{PMU}/format/ts_enable": "config:3",
+        f"{PMU}/format/jitter": "config:17",
+        f"{PMU}/format/branch_filter": "config:40",
+        f"{PMU}/format/load_filter": "config:41",
+        f"{PMU}/format/store_filter": "config:42",
+        f"{PMU}/format/event_filter": "config1:0-63",
+        f"{PMU}/format/min_latency": "config2:4-15",
+    }
 
 
 def packet(header, payload):
@@ -116,6 +143,12 @@ class SpeFile(PerfFile):
         self.records.append(
             framed(71, words([len(padded), offset, 0]) + words(place, "I")) + padded
         )
+
+
+def doubts(report):
+    """The count in each of SPE's warnings, by its kind."""
+    found = {kind: text for kind, text in warnings(report).items() if kind.startswith("spe-")}
+    return {kind: int(re.search(r"\((\d+) \w+\)$", text)[1]) for kind, text in found.items()}
 
 
 def dumped(report):

@@ -3,7 +3,7 @@
  * the error REFUSAL unless that is 0. Its rings are a file in memory. Once the profiled program has
  * made the file "ready", each stop of an event adds synthetic records, until the ring has wrapped;
  * the file "done" then ends the program. Each attribute is printed, and at the end the number of
- * records. Link it without -pie, so that both roles agree on addresses. */
+ * records and when they were made. Link it without -pie, so that both roles agree on addresses. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -38,6 +38,8 @@ static uint8_t *ring;
 static int traced_cpu;
 static int traced_pid;
 static uint64_t records;
+static uint64_t first_ns;
+static uint64_t last_ns;
 static int bursts;
 long counters[8] __attribute__((aligned(64)));
 
@@ -103,6 +105,8 @@ static void add_burst(void)
         return;
     if (!bursts && traced_pid > 0)
         put_note(PERF_RECORD_ITRACE_START, (uint64_t[]){pid << 32 | pid}, 1, pid);
+    if (!bursts)
+        first_ns = monotonic_ns();
     for (uint64_t left = control->aux_size / 8 * 3 / RECORD_SIZE; left; left--, records++) {
         put_packet(&head, 0xb0, (uintptr_t)wait_for_the_end);
         put_packet(&head, traced_pid > 0 ? 0x62 : 0x64, traced_pid > 0 ? 2 : pid);
@@ -110,6 +114,7 @@ static void add_burst(void)
         put_packet(&head, 0xb2, (uintptr_t)&counters[records % 8]);
         put_packet(&head, 0x71, timer_count());
     }
+    last_ns = monotonic_ns();
     __atomic_store_n(&control->aux_head, head, __ATOMIC_RELEASE);
     uint64_t flags[BURSTS] = {0, PERF_AUX_FLAG_COLLISION, PERF_AUX_FLAG_TRUNCATED, 0};
     put_note(PERF_RECORD_AUX, (uint64_t[]){start, head - start, flags[bursts]}, 3, pid);
@@ -209,6 +214,7 @@ int main(int count, char **words)
     pthread_create(&thread, NULL, answer_calls, NULL);
     int status = 0;
     waitpid(child, &status, 0);
-    printf("records=%lu ring=%llu\n", records, ((struct perf_event_mmap_page *)ring)->aux_size);
+    printf("records=%lu ring=%llu first=%lu last=%lu\n", records,
+           ((struct perf_event_mmap_page *)ring)->aux_size, first_ns, last_ns);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 126;
 }
