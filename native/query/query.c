@@ -52,6 +52,9 @@ struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *q
 {
     PL_AUTO_REQUEST struct pl_request request;
     PL_TRY(pl_request_init(&request, report, query, cancel));
+    /* These describe the data source itself. */
+    if (request.query.view == PL_VIEW_SUMMARY || request.query.view == PL_VIEW_WARNINGS)
+        request.measure = PL_NONE;
     uint32_t view = request.query.view;
     if (view >= PL_COUNT_OF(VIEWS))
         return pl_error_create(PL_ERROR_UNSUPPORTED, "Pathline " PL_VERSION " has no view %u",

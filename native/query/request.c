@@ -86,9 +86,6 @@ struct pl_error *pl_request_init(struct pl_request *request, struct pl_report *r
     PL_TRY(pl_measure_parse(request->model, source, &request->source, &request->measure));
     if (request->measure == PL_NONE)
         PL_TRY(choose_source(request->model, source, &request->source));
-    /* These describe the data source itself. */
-    if (request->query.view == PL_VIEW_SUMMARY || request->query.view == PL_VIEW_WARNINGS)
-        request->measure = PL_NONE;
     PL_TRY(pl_ranges_select(request));
     return pl_cancel_check(cancel);
 }
