@@ -19,6 +19,7 @@ struct inquiries {
 static void inquiry_deinit(struct inquiry *inquiry)
 {
     pl_error_destroy(pl_image_end_resolving(inquiry->image));
+    pl_dwarf_release(&inquiry->image->dwarf);
     pl_debug_answer_deinit(&inquiry->answer);
     free(PL_TAKE(inquiry->addresses));
     free(PL_TAKE(inquiry->surroundings));
@@ -67,7 +68,7 @@ static struct pl_error *finish(struct pl_analysis *analysis, struct inquiry *inq
     PL_TRY(begin(analysis, inquiry));
     PL_TRY(pl_image_end_resolving(image));
     PL_TRY(pl_analysis_merge_locations(analysis, image, &inquiry->answer));
-    pl_dwarf_release(&image->dwarf);
+
     if (!(analysis->options.flags & PL_ANALYSIS_NO_CODE)) {
         pl_analysis_progress(analysis, "Keeping code", image->name, done, total);
         PL_TRY(pl_analysis_store_code(analysis, image, &inquiry->answer));

@@ -11,6 +11,7 @@ void pl_debug_answer_deinit(struct pl_debug_answer *answer)
         pl_vector_deinit(&part->files);
         pl_vector_deinit(&part->lines);
         pl_buffer_deinit(&part->listing);
+        pl_vector_deinit(&part->new_names);
         pl_arena_deinit(&part->arena);
     }
     pl_vector_deinit(&answer->parts);

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "image/dwarf/ranges.h"
+#include "image/memo.h"
 
 struct pl_debug_query {
     const uint64_t *addresses; /* rising */
@@ -58,6 +59,7 @@ struct pl_debug_part {
     const char *missing_file;              /* a .dwo that was not found, or null */
     bool is_listed; /* the walk has listed the unit's functions, for the cache */
     struct pl_buffer listing;
+    PL_VECTOR(struct pl_memo_entry) new_names; /* likewise */
 };
 
 /* Zeroed, it is empty. */

@@ -187,8 +187,7 @@ struct pl_error *pl_image_open(struct pl_image *image)
     image->reads_symbols_ahead = image->kind == PL_IMAGE_FILE && file_with_symbols(image);
     if (image->reads_symbols_ahead)
         pl_pool_add(image->owner->pool, &image->symbols_job, read_symbol_table, image, 1);
-
-    return NULL;
+    return image->kind == PL_IMAGE_KERNEL ? pl_kernel_read_ahead(image) : NULL;
 }
 
 uint64_t pl_image_address(const struct pl_image *image, uint64_t offset)

@@ -4,10 +4,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "image/kernel.h"
 
 #define DELETED " (deleted)"
-#define KERNEL_NAME "[kernel]"
 
 struct pl_error *pl_images_init(struct pl_images *images, struct pl_recording *recording,
                                 const struct pl_search_places *places, struct pl_pool *pool,
@@ -29,8 +27,9 @@ struct pl_error *pl_images_init(struct pl_images *images, struct pl_recording *r
 
 void pl_images_deinit(struct pl_images *images)
 {
-    if (images->has_read_ahead)
-        pl_error_destroy(pl_pool_wait(images->pool, &images->host_kallsyms_job));
+    if (images->kallsyms_pool)
+        pl_error_destroy(pl_pool_wait(images->kallsyms_pool, &images->host_kallsyms_job));
+    pl_pool_destroy(images->kallsyms_pool);
     pl_kallsyms_deinit(&images->host_kallsyms);
     for (size_t i = 0; i < images->list.count; i++)
         pl_image_destroy(images->list.items[i]);
@@ -71,7 +70,7 @@ struct pl_error *pl_images_special(struct pl_images *images, enum pl_image_kind 
         .kind = kind, .path = "", .name = kind == PL_IMAGE_UNMAPPED ? "[unknown]" : "[truncated]"};
     if (kind == PL_IMAGE_KERNEL) {
         model.path = PL_KERNEL_PATH;
-        model.name = KERNEL_NAME;
+        model.name = "[kernel]";
     }
     return find_or_add(images, model.name, &model, image);
 }
@@ -162,15 +161,6 @@ struct pl_error *pl_images_for_mapping(struct pl_images *images,
     PL_TRY(find_or_add(images, key, &model, image));
     (*image)->lowest_offset = PL_MIN((*image)->lowest_offset, mapping->file_offset);
     return NULL;
-}
-
-void pl_images_read_ahead(struct pl_images *images)
-{
-    uint32_t id = images->has_read_ahead ? PL_NONE : pl_interner_find(&images->keys, KERNEL_NAME);
-    if (id != PL_NONE && images->list.items[id]->is_open) {
-        images->has_read_ahead = true;
-        pl_kernel_read_ahead(images->list.items[id]);
-    }
 }
 
 const char *pl_images_changed_file(const struct pl_images *images)

@@ -36,8 +36,9 @@ struct pl_images {
     uint64_t kernel_anchor_addr;
     struct pl_kallsyms kallsyms;
     bool has_loaded_kallsyms;
-    /* The kernel takes long to list its symbols, so another thread asks early. */
-    bool has_read_ahead;
+    /* The kernel takes long to list its symbols, and the first table needs them, so they get a
+     * thread of their own rather than a place behind the pool's decompression. */
+    struct pl_pool *kallsyms_pool;
     struct pl_job_group host_kallsyms_job;
     struct pl_kallsyms host_kallsyms;
     const char *kallsyms_refusal; /* why the one that the user gave was not used, or null */
@@ -58,9 +59,6 @@ struct pl_error *pl_images_special(struct pl_images *images, enum pl_image_kind 
                                    struct pl_image **image);
 /* Code that exists only in the memory of process `pid`; PL_NONE for the kernel's. */
 struct pl_error *pl_images_jit(struct pl_images *images, uint32_t pid, struct pl_image **image);
-
-/* Starts reading what naming will need. Call it now and then, as images are opened. */
-void pl_images_read_ahead(struct pl_images *images);
 
 /* A file that was written to while the analysis read it, or null. */
 const char *pl_images_changed_file(const struct pl_images *images);

@@ -46,13 +46,16 @@ static bool may_be_running(const struct pl_image *kernel)
                                  : kernel->owner->recording->may_be_local;
 }
 
-void pl_kernel_read_ahead(struct pl_image *kernel)
+struct pl_error *pl_kernel_read_ahead(struct pl_image *kernel)
 {
     struct pl_images *images = kernel->owner;
-    if (!images->has_loaded_kallsyms && !images->places.kallsyms && !kernel->debug &&
-        !images->recording->kallsyms.size && may_be_running(kernel))
-        pl_pool_add(images->pool, &images->host_kallsyms_job, read_host_kallsyms,
-                    &images->host_kallsyms, 1);
+    if (images->has_loaded_kallsyms || images->places.kallsyms || kernel->debug ||
+        images->recording->kallsyms.size || !may_be_running(kernel))
+        return NULL;
+    PL_TRY(pl_pool_create(PL_MIN(pl_thread_budget(), 2U), &images->kallsyms_pool));
+    pl_pool_add(images->kallsyms_pool, &images->host_kallsyms_job, read_host_kallsyms,
+                &images->host_kallsyms, 1);
+    return NULL;
 }
 
 static struct pl_error *try_kallsyms(struct pl_image *kernel, const char *path)
@@ -61,7 +64,8 @@ static struct pl_error *try_kallsyms(struct pl_image *kernel, const char *path)
     if (images->kallsyms.symbols.count)
         return NULL;
     bool is_there = true;
-    PL_TRY(pl_pool_wait(images->pool, &images->host_kallsyms_job));
+    if (images->kallsyms_pool)
+        PL_TRY(pl_pool_wait(images->kallsyms_pool, &images->host_kallsyms_job));
     if (images->host_kallsyms.symbols.count && pl_equals(path, HOST_KALLSYMS)) {
         pl_kallsyms_deinit(&images->kallsyms);
         images->kallsyms = images->host_kallsyms;

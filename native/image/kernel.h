@@ -9,6 +9,6 @@ struct pl_error *pl_kernel_place(struct pl_image *image);
 /* For one that has no file with symbols. */
 struct pl_error *pl_kernel_add_symbols(struct pl_image *image);
 /* Starts reading this machine's kallsyms, if they are likely to be needed. */
-void pl_kernel_read_ahead(struct pl_image *kernel);
+struct pl_error *pl_kernel_read_ahead(struct pl_image *kernel);
 
 #endif

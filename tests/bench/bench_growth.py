@@ -1,4 +1,4 @@
-"""Analyses and browses case A repeated up to 100 million samples, which takes 20 GB of disk."""
+"""Analyses and browses case A with its samples repeated, up to 100 million and 20 GB of disk."""
 
 import json
 import math
@@ -11,7 +11,7 @@ from measuring import BUILD, PATHLINE, Cost, measure, median, output_of
 
 MOST_SAMPLES = 100_000_000
 LONG, REPORT = FOLDER / "long.data", FOLDER / "long.plr"
-VIEWS = [["functions"], ["call-paths", "--depth", "4"], ["lines"], ["flame-graph"], ["timeline"]]
+VIEWS = [["functions"], ["call-paths", "--depth", "4"], ["lines"], ["flame-graph", "--min-percent", "0.05"], ["timeline"]]
 
 
 def analyze(recording: Path, runs: int) -> tuple[int, Cost]:

@@ -1,5 +1,5 @@
-/* Makes a long perf.data for the benchmarks: the records of a real one, over and over, each round
- * later in time. It takes only what `perf record -g` writes for a single event. */
+/* Makes a long perf.data for the benchmarks: a real one, and then its samples over and over, each
+ * round later in time. It takes only what `perf record -g` writes for a single event. */
 #include <linux/perf_event.h>
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ enum {
     FEATURES_OFFSET = 72,
     FEATURE_WORDS = 4,
     SAMPLE_TIME_OFFSET = 24,
-    FIRST_TOOL_RECORD = 64,
+    FINISHED_ROUND = 68,
     WORD = 8,
 };
 
@@ -28,24 +28,33 @@ static void add_to_word(uint8_t *place, uint64_t amount)
     memcpy(place, &word, sizeof word);
 }
 
-/* Returns how long the records last. Those that perf made up have no time, and get the start's. */
-static uint64_t delay(uint8_t *data, size_t size, uint64_t delay_ns)
+/* Copies the samples and the ends of perf's rounds. Returns how long the samples last. */
+static uint64_t copy_samples(struct pl_bytes data, struct pl_buffer *copy)
 {
-    uint64_t first_ns = 0;
+    uint64_t first_ns = UINT64_MAX;
     uint64_t last_ns = 0;
-    struct pl_cursor cursor = pl_cursor_over(data, size);
+    struct pl_cursor cursor = pl_cursor_of(data);
     for (struct pl_perf_record record; pl_perf_record_next(&cursor, &record);) {
-        if (record.type >= FIRST_TOOL_RECORD)
-            continue;
-        uint8_t *time = data + (record.bytes.data - data);
-        time += record.type == PERF_RECORD_SAMPLE ? SAMPLE_TIME_OFFSET : record.bytes.size - WORD;
-        if (!word_at(time))
-            continue;
-        add_to_word(time, delay_ns);
-        first_ns = first_ns ? PL_MIN(first_ns, word_at(time)) : word_at(time);
-        last_ns = PL_MAX(last_ns, word_at(time));
+        bool is_sample =
+            record.type == PERF_RECORD_SAMPLE && record.bytes.size >= SAMPLE_TIME_OFFSET + WORD;
+        if (is_sample || record.type == FINISHED_ROUND)
+            pl_buffer_put(copy, record.bytes.data, record.bytes.size);
+        if (is_sample) {
+            first_ns = PL_MIN(first_ns, word_at(record.bytes.data + SAMPLE_TIME_OFFSET));
+            last_ns = PL_MAX(last_ns, word_at(record.bytes.data + SAMPLE_TIME_OFFSET));
+        }
     }
     return last_ns - first_ns + 1;
+}
+
+static void delay(struct pl_buffer *samples, uint64_t delay_ns)
+{
+    struct pl_cursor cursor = pl_cursor_of(pl_buffer_bytes(samples));
+    for (struct pl_perf_record record; pl_perf_record_next(&cursor, &record);) {
+        if (record.type == PERF_RECORD_SAMPLE && record.bytes.size >= SAMPLE_TIME_OFFSET + WORD)
+            add_to_word(samples->data + (record.bytes.data - samples->data) + SAMPLE_TIME_OFFSET,
+                        delay_ns);
+    }
 }
 
 static struct pl_error *repeat(const char *input, uint64_t rounds, const char *output)
@@ -64,15 +73,18 @@ static struct pl_error *repeat(const char *input, uint64_t rounds, const char *o
     pl_cursor_skip(&header, size);
     if (!pl_cursor_expect(&header, features, (size_t)2 * WORD))
         return pl_error_create(PL_ERROR_FORMAT, "%s is not a whole perf.data", input);
-    add_to_word(file.data + DATA_SECTION_OFFSET + WORD, size * (rounds - 1));
+    PL_AUTO_BUFFER struct pl_buffer samples = {0};
+    uint64_t length_ns = copy_samples((struct pl_bytes){file.data + start, size}, &samples);
+    PL_TRY_ALLOC(!samples.failed);
+    add_to_word(file.data + DATA_SECTION_OFFSET + WORD, samples.size * (rounds - 1));
     for (size_t i = 0; i < features; i++)
-        add_to_word(file.data + start + size + i * 2 * WORD, size * (rounds - 1));
+        add_to_word(file.data + start + size + i * 2 * WORD, samples.size * (rounds - 1));
 
     PL_TRY(pl_file_create(output, true, &fd));
-    PL_TRY(pl_file_write(fd, output, file.data, start));
-    for (uint64_t round = 0, delay_ns = 0; round < rounds; round++) {
-        delay_ns = delay(file.data + start, size, delay_ns);
-        PL_TRY(pl_file_write(fd, output, file.data + start, size));
+    PL_TRY(pl_file_write(fd, output, file.data, start + size));
+    for (uint64_t round = 1; round < rounds; round++) {
+        delay(&samples, length_ns);
+        PL_TRY(pl_file_write(fd, output, samples.data, samples.size));
     }
     return pl_file_write(fd, output, file.data + start + size, file.size - start - size);
 }

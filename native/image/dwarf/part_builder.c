@@ -174,3 +174,23 @@ struct pl_error *pl_part_function(struct pl_part_builder *builder, struct pl_ope
                  pl_map_put(&builder->functions_by_entry, key_of(origin, offset), *function));
     return NULL;
 }
+
+struct pl_error *pl_part_demangle(struct pl_part_builder *builder,
+                                  struct pl_debug_function *function)
+{
+    if (!function->is_mangled)
+        return NULL;
+    function->is_mangled = false;
+    uint64_t offset = (uintptr_t)function->name - (uintptr_t)builder->strings.data;
+    bool has_key = offset < builder->strings.size;
+    const struct pl_bytes *known = has_key ? pl_memo_find(builder->known_names, offset) : NULL;
+    if (known && known->size && !known->data[known->size - 1]) {
+        function->name = (const char *)known->data;
+        return NULL;
+    }
+    PL_TRY_ALLOC(function->name = pl_demangle_function(&builder->part->arena, function->name));
+    struct pl_memo_entry entry = {offset,
+                                  {(const uint8_t *)function->name, strlen(function->name) + 1}};
+    PL_TRY_ALLOC(!has_key || pl_vector_push(&builder->part->new_names, entry));
+    return NULL;
+}

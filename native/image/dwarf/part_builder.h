@@ -22,7 +22,9 @@ struct pl_part_builder {
     struct pl_debug_part *part;
     /* Linkers move the entries of discarded code to 0 or just above it. */
     uint64_t lowest_code;
-    const struct pl_bytes *known_listing;   /* of the unit's functions; null to walk it */
+    const struct pl_bytes *known_listing; /* of the unit's functions; null to walk it */
+    const struct pl_memo *known_names;    /* by the offset of the mangled one in `strings` */
+    struct pl_bytes strings;
     bool is_split;                          /* its sections go before the answer does */
     PL_VECTOR(struct pl_open_unit *) units; /* references can lead into any other */
     struct pl_map units_by_start;
@@ -42,6 +44,9 @@ struct pl_error *pl_part_file(struct pl_part_builder *builder, struct pl_open_un
 /* The part's id for the function that an entry is the body, or an inlined copy, of. */
 struct pl_error *pl_part_function(struct pl_part_builder *builder, struct pl_open_unit *unit,
                                   const struct pl_dwarf_entry *entry, uint32_t *function);
+
+struct pl_error *pl_part_demangle(struct pl_part_builder *builder,
+                                  struct pl_debug_function *function);
 
 /* Puts before a function's name the scopes around its declaration, which is at `offset`. */
 struct pl_error *pl_part_qualify(struct pl_part_builder *builder, struct pl_open_unit *open,

@@ -4,10 +4,15 @@
 #include <dwarf.h>
 
 #include "image/cache.h"
-#include "image/dwarf/directory.h"
+
 #include "image/dwarf/part_builder.h"
 #include "image/dwarf/split.h"
 #include "task/worker.h"
+
+/* Below this size, a file's entries are read in less time than the cache is. */
+enum {
+    SMALLEST_REMEMBERED = 1 << 20
+};
 
 struct pl_dwarf_resolution {
     const struct pl_dwarf_input *input;
@@ -17,8 +22,7 @@ struct pl_dwarf_resolution {
     struct pl_dwarf_file supplement;
     uint64_t lowest_code;
     bool has_mapped_entries; /* whose memory can be given back after each unit */
-    bool uses_directory;
-    struct pl_directory directory;
+
     struct pl_job_group parts;
 };
 
@@ -63,6 +67,7 @@ static struct pl_error *release_sections(void *context, size_t unused)
 {
     (void)unused;
     struct pl_dwarf_input *input = context;
+    PL_TRY(pl_pool_wait(input->pool, &input->unpacking));
     PL_TRY(pl_pool_wait(input->pool, &input->caching));
     for (size_t i = 0; i < PL_DWARF_SECTION_COUNT; i++)
         pl_elf_drop_contents(section_of(input->elf, i));
@@ -74,6 +79,7 @@ void pl_dwarf_settle(struct pl_dwarf_input *input)
     if (!input->pool)
         return;
     pl_error_destroy(pl_pool_wait(input->pool, &input->unpacking));
+    pl_error_destroy(pl_pool_wait(input->pool, &input->remembering));
     pl_error_destroy(pl_pool_wait(input->pool, &input->releasing));
     pl_error_destroy(pl_pool_wait(input->pool, &input->caching));
 }
@@ -189,6 +195,8 @@ static struct pl_error *build_part(void *context, size_t index)
     struct pl_part_builder builder = {
         .part = &resolution->answer->parts.items[index],
         .lowest_code = resolution->lowest_code,
+        .known_names = &resolution->input->names,
+        .strings = resolution->file.sections[PL_DWARF_STRINGS],
     };
     pl_vector_sort_by_key(&builder.part->places);
     struct pl_open_unit *unit;
@@ -197,8 +205,8 @@ static struct pl_error *build_part(void *context, size_t index)
     builder.is_split = pl_dwarf_text(&unit->unit, &unit->unit.root, PL_SLOT_SPLIT_NAME);
     if (builder.is_split)
         return find_split_scopes(resolution->input, &builder, unit);
-    builder.known_listing = pl_directory_find(&resolution->directory, builder.part->unit_offset);
-    builder.part->is_listed = resolution->uses_directory && !builder.known_listing;
+    builder.known_listing = pl_memo_find(&resolution->input->functions, builder.part->unit_offset);
+    builder.part->is_listed = resolution->input->functions.elf && !builder.known_listing;
     PL_TRY(pl_part_find_scopes(&builder, unit));
     const struct pl_cursor *entries = &unit->unit.entries;
     if (resolution->has_mapped_entries)
@@ -229,16 +237,39 @@ struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_de
     const struct pl_elf_section *entries = section_of(input->elf, PL_DWARF_INFO);
     resolution->has_mapped_entries =
         entries && (entries->cached.size || (!entries->unpacked.data && input->elf->mapping.size));
-    resolution->uses_directory =
-        input->uses_cache && pl_directory_is_worthwhile(resolution->file.sections[PL_DWARF_INFO]);
-    if (resolution->uses_directory)
-        PL_TRY(pl_directory_load(&resolution->directory, input->elf));
+    if (input->uses_cache && resolution->file.sections[PL_DWARF_INFO].size >= SMALLEST_REMEMBERED) {
+        PL_TRY(pl_memo_init(&input->functions, input->elf, "functions"));
+        PL_TRY(pl_memo_init(&input->names, input->elf, "names"));
+    }
 
     PL_AUTO_FREE bool *is_claimed = calloc(query->count + 1, sizeof *is_claimed);
     PL_TRY_ALLOC(is_claimed);
     for (size_t i = 0; i < resolution->file.unit_offsets.count; i++)
         PL_TRY(claim_addresses(resolution, resolution->file.unit_offsets.items[i], is_claimed));
     pl_pool_add(input->pool, &resolution->parts, build_part, resolution, answer->parts.count);
+    return NULL;
+}
+
+static struct pl_error *store_memos(void *context, size_t unused)
+{
+    (void)unused;
+    struct pl_dwarf_input *input = context;
+    PL_TRY(pl_memo_store(&input->functions));
+    return pl_memo_store(&input->names);
+}
+
+static struct pl_error *remember(struct pl_dwarf_input *input, const struct pl_debug_answer *answer)
+{
+    for (size_t i = 0; i < answer->parts.count; i++) {
+        const struct pl_debug_part *part = &answer->parts.items[i];
+        if (part->is_listed && !part->listing.failed)
+            PL_TRY(pl_memo_add(
+                &input->functions,
+                (struct pl_memo_entry){part->unit_offset, pl_buffer_bytes(&part->listing)}));
+        for (size_t j = 0; j < part->new_names.count; j++)
+            PL_TRY(pl_memo_add(&input->names, part->new_names.items[j]));
+    }
+    pl_pool_add(input->pool, &input->remembering, store_memos, input, 1);
     return NULL;
 }
 
@@ -249,8 +280,7 @@ struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input)
         return NULL;
     struct pl_error *error = pl_pool_wait(input->pool, &resolution->parts);
     if (!error)
-        error = pl_directory_extend(&resolution->directory, input->elf, resolution->answer);
-    pl_directory_deinit(&resolution->directory);
+        error = remember(input, resolution->answer);
     pl_vector_deinit(&resolution->file.unit_offsets);
     pl_vector_deinit(&resolution->supplement.unit_offsets);
     return error;
@@ -258,6 +288,11 @@ struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input)
 
 void pl_dwarf_release(struct pl_dwarf_input *input)
 {
-    if (input->pool)
-        pl_pool_add(input->pool, &input->releasing, release_sections, input, 1);
+    if (!input->pool || input->is_released)
+        return;
+    input->is_released = true;
+    pl_error_destroy(pl_pool_wait(input->pool, &input->remembering));
+    pl_memo_deinit(&input->functions);
+    pl_memo_deinit(&input->names);
+    pl_pool_add(input->pool, &input->releasing, release_sections, input, 1);
 }

@@ -18,9 +18,13 @@ struct pl_dwarf_input {
     char *(*split_path)(void *context, const char *folder, const char *name, unsigned attempt);
     void *context;
 
+    struct pl_memo functions; /* for each unit, where the entries of its functions lie */
+    struct pl_memo names;
+    struct pl_job_group remembering;
     struct pl_job_group unpacking;
     struct pl_job_group caching;
     struct pl_job_group releasing;
+    bool is_released;
     struct pl_dwarf_resolution *resolution; /* between a beginning and its end */
 };
 
@@ -33,7 +37,8 @@ struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_de
                                 struct pl_debug_answer *answer);
 /* Waits for the answer. */
 struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input);
-/* Starts freeing the decompressed sections, and with them the names in the answer. */
+/* Starts freeing the decompressed sections, and with them the names in the answer. Call it before
+ * freeing the answer. */
 void pl_dwarf_release(struct pl_dwarf_input *input);
 /* Waits for all that was started. */
 void pl_dwarf_settle(struct pl_dwarf_input *input);

@@ -1,8 +1,6 @@
 /* Finds the function, and the chain of inlined functions, at each address. */
 #include <dwarf.h>
 
-#include "image/demangle.h"
-#include "image/dwarf/directory.h"
 #include "image/dwarf/part_builder.h"
 
 enum {
@@ -92,11 +90,8 @@ static struct pl_error *add_scope(struct walk *walk, const struct pl_dwarf_entry
                                        (uint32_t)pl_dwarf_number(entry, PL_SLOT_CALL_LINE)};
     PL_TRY(pl_part_function(walk->builder, walk->open, entry, &scope.function));
     struct pl_debug_function *function = &walk->builder->part->functions.items[scope.function];
-    if (function->is_mangled && parent != PL_NONE) {
-        PL_TRY_ALLOC(function->name =
-                         pl_demangle_function(&walk->builder->part->arena, function->name));
-        function->is_mangled = false;
-    }
+    if (parent != PL_NONE)
+        PL_TRY(pl_part_demangle(walk->builder, function));
     if (pl_dwarf_has(entry, PL_SLOT_CALL_FILE))
         PL_TRY(pl_part_file(walk->builder, walk->open, pl_dwarf_number(entry, PL_SLOT_CALL_FILE),
                             &scope.call_file));
@@ -164,9 +159,12 @@ static struct pl_error *walk_unit(struct walk *walk)
         uint64_t offset = pl_cursor_offset(&walk->cursor);
         walk->bounds = (struct pl_range){UINT64_MAX, 0};
         PL_TRY(step(walk));
-        if (walk->lists && !function_depth && walk->bounds.end)
-            pl_listing_put(&walk->builder->part->listing,
-                           (struct pl_listed_function){walk->bounds, offset});
+        if (walk->lists && !function_depth && walk->bounds.end) {
+            struct pl_buffer *listing = &walk->builder->part->listing;
+            pl_buffer_put_u64(listing, walk->bounds.start);
+            pl_buffer_put_u64(listing, walk->bounds.end);
+            pl_buffer_put_u64(listing, offset);
+        }
         if (walk->depth < function_depth)
             function_depth = 0;
         else if (!function_depth && walk->scopes[walk->depth] != PL_NONE)
@@ -175,17 +173,18 @@ static struct pl_error *walk_unit(struct walk *walk)
     return NULL;
 }
 
-/* Does what a walk that prunes would. */
+/* Does what a walk that prunes would, with the list that an earlier one made. */
 static struct pl_error *walk_listed(struct walk *walk, struct pl_bytes listing)
 {
     const struct pl_debug_part *part = walk->builder->part;
-    struct pl_cursor rest = pl_cursor_of(listing);
-    for (struct pl_listed_function function; pl_listing_next(&rest, &function);) {
-        size_t place = pl_part_first_place(part, function.bounds.start);
-        if (place == part->places.count || part->places.items[place].address >= function.bounds.end)
+    for (struct pl_cursor rest = pl_cursor_of(listing); pl_cursor_left(&rest);) {
+        size_t place = pl_part_first_place(part, pl_cursor_u64(&rest));
+        uint64_t end = pl_cursor_u64(&rest);
+        uint64_t offset = pl_cursor_u64(&rest);
+        if (place == part->places.count || part->places.items[place].address >= end)
             continue;
         walk->cursor = walk->open->unit.entries;
-        pl_cursor_seek(&walk->cursor, function.offset);
+        pl_cursor_seek(&walk->cursor, offset);
         walk->depth = 0;
         do
             PL_TRY(step(walk));

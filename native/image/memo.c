@@ -1,0 +1,70 @@
+/* For each entry the cache has its key, the size of its value, and the value. */
+#include "image/memo.h"
+
+#include "base/cursor.h"
+#include "image/cache.h"
+
+enum {
+    /* A larger one would take longer to check and rewrite than it saves, so it starts afresh. */
+    LARGEST_MEMO = 64 << 20
+};
+
+static const struct pl_elf_section *subject_of(const struct pl_memo *memo)
+{
+    return pl_elf_section(memo->elf, ".debug_info");
+}
+
+struct pl_error *pl_memo_init(struct pl_memo *memo, const struct pl_elf *elf, const char *kind)
+{
+    *memo = (struct pl_memo){elf, .kind = kind};
+    struct pl_cursor cursor =
+        pl_cursor_of(pl_cache_load_derived(elf, subject_of(memo), kind, &memo->stored));
+    while (pl_cursor_left(&cursor) && memo->stored.size <= LARGEST_MEMO) {
+        struct pl_memo_entry entry = {.key = pl_cursor_u64(&cursor)};
+        entry.value = pl_cursor_bytes(&cursor, pl_cursor_u32(&cursor));
+        PL_TRY_ALLOC(cursor.failed || pl_vector_push(&memo->entries, entry));
+    }
+    memo->known = memo->entries.count;
+    return NULL;
+}
+
+void pl_memo_deinit(struct pl_memo *memo)
+{
+    pl_file_unmap(&memo->stored);
+    pl_vector_deinit(&memo->entries);
+    *memo = (struct pl_memo){0};
+}
+
+const struct pl_bytes *pl_memo_find(const struct pl_memo *memo, uint64_t key)
+{
+    const struct pl_memo_entry *entries = memo->entries.items;
+    size_t index = pl_count_up_to(entries, memo->known, sizeof *entries, key);
+    return index && entries[index - 1].key == key ? &entries[index - 1].value : NULL;
+}
+
+struct pl_error *pl_memo_add(struct pl_memo *memo, struct pl_memo_entry entry)
+{
+    PL_TRY_ALLOC(!memo->elf || entry.value.size > LARGEST_MEMO ||
+                 pl_vector_push(&memo->entries, entry));
+    return NULL;
+}
+
+struct pl_error *pl_memo_store(struct pl_memo *memo)
+{
+    if (memo->entries.count == memo->known)
+        return NULL;
+    pl_vector_sort_by_key(&memo->entries);
+    memo->known = memo->entries.count;
+    PL_AUTO_BUFFER struct pl_buffer contents = {0};
+    for (size_t i = 0; i < memo->entries.count; i++) {
+        const struct pl_memo_entry *entry = &memo->entries.items[i];
+        if (i && entry[-1].key == entry->key)
+            continue;
+        pl_buffer_put_u64(&contents, entry->key);
+        pl_buffer_put_u32(&contents, (uint32_t)entry->value.size);
+        pl_buffer_put(&contents, entry->value.data, entry->value.size);
+    }
+    PL_TRY_ALLOC(!contents.failed);
+    pl_cache_store_derived(memo->elf, subject_of(memo), memo->kind, pl_buffer_bytes(&contents));
+    return NULL;
+}
