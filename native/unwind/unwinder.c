@@ -321,6 +321,7 @@ static struct pl_error *unwind_program(const struct pl_unwind_context *unwinder,
     walk->space->is_loading &=
         sample->mode != PL_MODE_USER && !pl_mappings_find(&walk->space->files, pc);
     if (sample->mode != PL_MODE_USER && (!pc || walk->space->is_loading)) {
+        walk->unwound->stack_pointer = 0;
         walk->unwound->truncation =
             walk->chain_is_full ? PL_TRUNCATION_DEPTH_LIMIT : walk->unwound->truncation;
         return NULL;

@@ -8,6 +8,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from support.annotated import ANNOTATED_FLAGS
 from support.capture import (
     END,
     ERRAND_FLAGS,
@@ -37,7 +38,9 @@ QUICK = ["--no-kernel", "--keep-images", "none"]
 def boot(arch, folder, **options):
     flags = ["-mthumb"] if arch == "armhf" else []
     errand = cross_compile(arch, folder / "errand", *ERRAND_FLAGS, *flags)
-    return Guest(arch, folder, files={"/work/errand": errand}, **options)
+    annotated = cross_compile(arch, folder / "annotated", *ANNOTATED_FLAGS, *flags)
+    files = {"/work/errand": errand, "/work/annotated": annotated}
+    return Guest(arch, folder, files=files, **options)
 
 
 def start_listening(guest):
@@ -103,6 +106,16 @@ def test_agents_are_small_and_static():
     for path in (BUILD / "bin" / "pathline-agent", agent("arm64"), agent("armhf")):
         assert path.stat().st_size < 1_500_000
         assert "no dynamic section" in run("readelf", "--dynamic", path).stdout
+
+
+def test_annotations_of_several_threads(board, capture):
+    record(
+        capture, *over_tcp(board), *QUICK, "--", "/work/annotated", "threads", "500", env=WITH_TOKEN
+    )
+    found = rows(capture, "log")
+    for name in "one", "two", "three", "four":
+        own = [(row["text"], row["is_unfinished"]) for row in found if row["thread"] == name]
+        assert own == [(f"{name} {number}", False) for number in range(500)]
 
 
 def test_over_ssh_without_frame_pointers_or_a_sysroot(board, capture):
