@@ -366,7 +366,7 @@ struct pl_error *pl_analysis_read_events(struct pl_analysis *analysis)
                                                                    &pass->now_ns},
                                         &pass->operations));
         PL_TRY(take_events(pass, raw, count));
-        pl_images_read_ahead(&analysis->images);
+
         pl_analysis_progress(analysis, "Unwinding", "", source->bytes_read, source->bytes_total);
         if (analysis->live)
             PL_TRY(keep_pace(pass));

@@ -121,6 +121,26 @@ static struct pl_error *add_leaf(struct builder *builder, const struct pl_leaf *
     return NULL;
 }
 
+/* A leaf leads to its stack, that to a frame and that to a location, each far off in memory. */
+static void prefetch_leaves(const struct builder *builder, const struct pl_leaf *leaves,
+                            size_t left)
+{
+    const size_t distance = 4;
+    const struct pl_model *model = builder->request->model;
+    if (left <= 3 * distance)
+        return;
+    const struct pl_report_stack *stacks = model->stacks.items;
+    PL_PREFETCH(&stacks[leaves[3 * distance].stack]);
+    PL_PREFETCH(&builder->visits[leaves[3 * distance].stack]);
+    const struct pl_report_stack *nearer = &stacks[leaves[2 * distance].stack];
+    PL_PREFETCH(&model->frames.items[nearer->frame]);
+    if (nearer->parent != PL_NONE)
+        PL_PREFETCH(&builder->visits[nearer->parent]);
+    uint32_t location = model->frames.items[stacks[leaves[distance].stack].frame].location;
+    if (location != PL_NONE)
+        PL_PREFETCH(&model->locations.items[location]);
+}
+
 static int compare_siblings(const void *left_id, const void *right_id, void *context)
 {
     const struct builder *builder = context;
@@ -190,9 +210,11 @@ static struct pl_error *build_tree(void *context, struct pl_cached *cached)
     PL_TRY(pl_facts_get(request, &builder->facts));
     PL_TRY_ARRAY(&builder->scratch, builder->visits, request->model->stacks.count);
     struct pl_node root = {.parent = PL_NONE, .subject = PL_NONE, .symbol = PL_NONE};
-    PL_TRY_ALLOC(pl_vector_push(&builder->nodes, root));
+    PL_TRY_ALLOC(pl_vector_reserve(&builder->nodes, profile->step_count) &&
+                 pl_vector_push(&builder->nodes, root));
     for (uint32_t leaf = 0; leaf < profile->leaf_count; leaf++) {
         PL_TRY(pl_request_poll(request, leaf));
+        prefetch_leaves(builder, &profile->leaves[leaf], profile->leaf_count - leaf);
         PL_TRY(add_leaf(builder, &profile->leaves[leaf]));
     }
 

@@ -73,7 +73,8 @@ def same_function(ours, theirs):
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_agrees_with_llvm_symbolizer(tmp_path, compiler):
+def test_agrees_with_llvm_symbolizer(tmp_path, compiler, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     program = tmp_path / "gtest"
     sources = [
         f"{GOOGLETEST}/src/gtest-all.cc",
@@ -95,6 +96,10 @@ def test_agrees_with_llvm_symbolizer(tmp_path, compiler):
     )
     addresses = random.Random(1).sample(instruction_addresses(program), ADDRESS_COUNT)
     ours = dict(our_answers(tmp_path, program, addresses))
+    # Now the cache has the units' functions and the demangled names.
+    assert list(tmp_path.glob("pathline/sections/*-names"))
+    (tmp_path / "again").mkdir()
+    assert dict(our_answers(tmp_path / "again", program, addresses)) == ours
     theirs = dict(llvm_answers(program, addresses))
     assert sum(len(chain) > 1 for chain in theirs.values()) > ADDRESS_COUNT / 3
 

@@ -37,6 +37,8 @@ import org.pathline.ui.internal.spe.HeatChoice;
 
 /** The top of the editor: what was recorded, the controls for the shared selection, and the warnings. */
 final class Overview {
+    private static final int LONGEST_STAGES = 4;
+
     private final Session session;
     private final Caption title;
     private final Combo source;
@@ -48,7 +50,7 @@ final class Overview {
     private final Loader choices;
     private Path recording;
 
-    private record Facts(Row info, Table sources, Table warnings) {
+    private record Facts(Row info, Table sources, Table warnings, Table timings) {
     }
 
     Overview(Composite parent, Session session, Runnable onSpe) {
@@ -82,7 +84,7 @@ final class Overview {
     void load() {
         loader.load(
                 queries -> new Facts(queries.run(View.INFO).get(0), queries.run(View.SUMMARY),
-                        queries.run(View.WARNINGS)),
+                        queries.run(View.WARNINGS), queries.run(View.TIMINGS)),
                 this::show);
     }
 
@@ -112,7 +114,8 @@ final class Overview {
                 Messages.get("editor.machine", Formats.cell(info, "arch"), Formats.cell(info, "cores")),
                 info.flag("has_lines") || session.isLive() ? "" : Messages.get("editor.partial")));
         title.setToolTipText(Formats.withoutMnemonics(
-                Formats.join(Formats.cell(info, "command"), Formats.cell(info, "host"), Formats.cell(info, "kernel"))));
+                Formats.join(Formats.cell(info, "command"), Formats.cell(info, "host"), Formats.cell(info, "kernel"))
+                        + describeTimings(facts.timings())));
         String[] names = facts.sources().stream().map(row -> row.text("source")).toArray(String[]::new);
         if (!Arrays.equals(names, source.getItems())) {
             source.setItems(names);
@@ -128,6 +131,15 @@ final class Overview {
         scope.getParent().layout();
         // A banner that came and went would move the charts. The live band tells of losses.
         showWarnings(session.isLive() ? Table.EMPTY : facts.warnings());
+    }
+
+    private static String describeTimings(Table timings) {
+        return timings.stream().findFirst().map(first -> timings.stream().limit(LONGEST_STAGES)
+                .map(row -> Formats.join(Formats.cell(row, "duration"), Formats.cell(row, "stage"),
+                        Formats.cell(row, "image")))
+                .collect(Collectors.joining("\n",
+                        "\n\n" + Messages.get("editor.timings", Formats.cell(first, "whole_duration")) + "\n", "")))
+                .orElse("");
     }
 
     private String weightOf(Row summary) {
