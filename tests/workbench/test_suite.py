@@ -1,0 +1,16 @@
+"""No JUnit class is left out of the workbench's suite."""
+
+import re
+
+from support.tool import ROOT
+
+SOURCES = ROOT / "tests/workbench/org.pathline.tests/src/org/pathline/tests"
+RUN_BY_TEST_RUN = {"RefusedTest"}  # it needs a workbench that may not sample
+
+
+def test_the_runner_lists_every_test_class():
+    classes = {
+        file.stem for file in SOURCES.glob("*Test.java") if "abstract class" not in file.read_text()
+    }
+    listed = re.findall(r"(\w+Test)\.class", (SOURCES / "Runner.java").read_text())
+    assert sorted(listed) == sorted(classes - RUN_BY_TEST_RUN)
