@@ -140,6 +140,7 @@ def test_options_become_the_session(daemon, capture):
     assert run("sh", "-c", session["capture_command"]).stdout == run(*words).stdout
     for note in ["4000 Hz became 10007 Hz", "whole seconds", "frame pointers", "the whole system"]:
         assert note in said
+    assert "gatord is not root" in said
 
 
 @pytest.mark.parametrize(

@@ -181,7 +181,7 @@ class Gatord(Server):
             self.send(message(ACK))
         elif kind == ASK_MODE and self.protocol >= 750:
             state = element("state", is_system_wide="yes" if self.is_system_wide else "no")
-            self.send(message(MODE, element("current_config", state)))
+            self.send(message(MODE, element("current_config", state, uid=1000)))
         elif kind == START:
             self.capture()
         return kind in (REQUEST, DELIVER) or (kind == ASK_MODE and self.protocol >= 750)

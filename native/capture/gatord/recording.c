@@ -72,6 +72,12 @@ static struct pl_error *check_settings(const struct recording *recording)
         recording->survey->facts.mode == PL_GATORD_MODE_SYSTEM)
         warn(recording, "this gatord profiles the whole system, not only the command",
              "start it with -S no, or select the process in the report");
+    const char *uid = pl_xml_text(recording->survey->mode, "uid");
+    if ((settings->flags & PL_CAPTURE_OFF_CPU) && *uid && !pl_equals(uid, "0"))
+        warn(recording,
+             "gatord is not root, and with --off-cpu it records nothing unless it may sample the "
+             "kernel",
+             "start it as root, or set kernel.perf_event_paranoid to 1 on the target");
     return NULL;
 }
 
