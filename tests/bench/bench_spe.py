@@ -41,7 +41,7 @@ def build_program() -> Path:
 def make_template(program: Path) -> bytes:
     """Records of 64 bytes, as a Neoverse core pads them. A few instructions are the hottest."""
     chance = random.Random(1)
-    found = re.findall(r"^(\w+) (\w+) [Tt] ", output_of("llvm-nm", "-S", program), re.M)
+    found = re.findall(r"^(\w+) (\w+) [Tt] ", output_of("nm", "-S", program), re.M)
     pcs = [int(at, 16) + step for at, size in found for step in range(0, int(size, 16), 4)]
     chance.shuffle(pcs)
     template = bytearray()
