@@ -1,4 +1,6 @@
 /* Lists the captures and reports in a folder. */
+#include <math.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "gator/apc.h"
@@ -22,9 +24,10 @@ struct item {
     uint64_t identity; /* the target's date at the start, which a report shares with its capture */
     uint64_t started_wall_ns;
     uint64_t duration_ns;
+    bool is_length_guessed; /* until a report tells it */
     uint64_t bytes;
     uint64_t modified_ns;
-    const struct item *capture; /* of a report, if it is in the folder */
+    struct item *capture; /* of a report, if it is in the folder */
 };
 
 struct catalog {
@@ -45,7 +48,8 @@ static struct pl_error *add_size(void *bytes, const char *path, const struct pl_
     return NULL;
 }
 
-/* Without an end chunk, the length is how long the stream was written to, if the clocks agree. */
+/* Without an end chunk, the length is how long the stream was written to, if the clocks agree. An
+ * .apc has usually been copied, so its times say nothing. */
 static void read_capture(struct item *item, bool is_apc)
 {
     static const char *const states[] = {"damaged", "recording", "incomplete", "complete"};
@@ -56,7 +60,8 @@ static void read_capture(struct item *item, bool is_apc)
     item->identity = item->started_wall_ns = summary.started.wall_ns;
     item->duration_ns = summary.end.elapsed_ns;
     uint64_t written_for_ns = summary.written_wall_ns - summary.started.wall_ns;
-    if (!item->duration_ns && written_for_ns < LONGEST_GUESS_DAYS * NS_PER_DAY)
+    item->is_length_guessed = is_apc || !item->duration_ns;
+    if (!is_apc && !item->duration_ns && written_for_ns < LONGEST_GUESS_DAYS * NS_PER_DAY)
         item->duration_ns = written_for_ns;
     /* A board without a battery starts in 1970. */
     if (item->started_wall_ns < EARLIEST_PLAUSIBLE_DAY * NS_PER_DAY)
@@ -118,7 +123,8 @@ static void put_item(struct pl_table *table, const struct item *item)
     pl_table_put_text(table, item->capture ? item->capture->path : "");
     pl_table_put_lasting_text(table, item->state);
     pl_table_put_real(table, (double)item->started_wall_ns / PL_NS_PER_SECOND);
-    pl_table_put_real(table, (double)item->duration_ns / PL_NS_PER_SECOND);
+    pl_table_put_real(table,
+                      item->duration_ns ? (double)item->duration_ns / PL_NS_PER_SECOND : NAN);
     pl_table_put_unsigned(table, item->bytes);
 }
 
@@ -135,11 +141,11 @@ static size_t shared_length(const struct item *report, const struct item *captur
 }
 
 /* Copies of a capture have one identity, so among them the names decide. */
-static const struct item *find_capture(const struct catalog *catalog, const struct item *report)
+static struct item *find_capture(const struct catalog *catalog, const struct item *report)
 {
-    const struct item *best = NULL;
+    struct item *best = NULL;
     for (size_t i = 0; report->identity && i < catalog->items.count; i++) {
-        const struct item *item = &catalog->items.items[i];
+        struct item *item = &catalog->items.items[i];
         if (!item->is_report && item->identity == report->identity &&
             (!best || shared_length(report, item) > shared_length(report, best)))
             best = item;
@@ -160,8 +166,12 @@ struct pl_error *pl_catalog_list(const char *folder, struct pl_table **table)
     PL_AUTO_TABLE struct pl_table *built = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &built));
     struct item *items = catalog.items.items;
-    for (size_t i = 0; i < catalog.items.count; i++)
+    for (size_t i = 0; i < catalog.items.count; i++) {
         items[i].capture = items[i].is_report ? find_capture(&catalog, &items[i]) : NULL;
+        if (items[i].capture && items[i].capture->is_length_guessed &&
+            pl_equals(items[i].state, "complete"))
+            items[i].capture->duration_ns = items[i].duration_ns;
+    }
     for (size_t i = 0; i < catalog.items.count; i++) {
         if (items[i].capture)
             continue;

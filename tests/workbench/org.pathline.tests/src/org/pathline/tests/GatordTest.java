@@ -14,8 +14,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.DatagramChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
@@ -24,6 +24,9 @@ import org.junit.Assume;
 import org.junit.Test;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
+import org.pathline.core.Catalog;
+import org.pathline.core.PathlineException;
+import org.pathline.core.Row;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.data.Captures;
 import org.pathline.ui.internal.data.FileJobs;
@@ -32,7 +35,7 @@ import org.pathline.ui.internal.editor.ReportEditor;
 /** The dialogs and the list with a stand-in for gatord, on loopback. */
 public class GatordTest extends DialogTest {
     @Test
-    public void gatordIsRecognisedAndRecordedFrom() throws IOException {
+    public void gatordIsRecognisedAndRecordedFrom() throws IOException, PathlineException {
         try (Server gatord = Server.python("gatord", "--until-input-ends")) {
             plan(CaptureSettings.DEFAULT.with(Key.TARGET, "127.0.0.1:" + gatord.said()[0]).with(Key.NAME, "gator"));
             Shell dialog = openDialog("Capture Options");
@@ -70,7 +73,10 @@ public class GatordTest extends DialogTest {
         Ui.run(() -> Ui.page().closeAllEditors(false));
         clickEntry("from a colleague", 1, 2);
         awaitReport("from a colleague");
-        assertTrue(Files.exists(copy.resolveSibling("from a colleague.apc.zip")));
+        List<Row> listed =
+                Catalog.list(Captures.folder()).stream().filter(row -> row.text("name").startsWith("from a")).toList();
+        assertEquals("from a colleague.apc.zip", listed.get(0).text("name"));
+        assertEquals(listed.get(1).real("duration"), listed.get(0).real("duration"), 0);
     }
 
     private static DatagramChannel listen(String host, int port) throws IOException {
