@@ -173,13 +173,17 @@ struct pl_error *pl_catalog_list(const char *folder, struct pl_table **table)
             items[i].capture->duration_ns = items[i].duration_ns;
     }
     for (size_t i = 0; i < catalog.items.count; i++) {
-        if (items[i].capture)
+        if (items[i].is_report)
             continue;
         put_item(built, &items[i]);
         for (size_t j = 0; j < catalog.items.count; j++) {
             if (items[j].capture == &items[i])
                 put_item(built, &items[j]);
         }
+    }
+    for (size_t i = 0; i < catalog.items.count; i++) {
+        if (items[i].is_report && !items[i].capture)
+            put_item(built, &items[i]);
     }
     return pl_table_finish(&built, table);
 }
