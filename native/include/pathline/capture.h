@@ -91,7 +91,7 @@ PL_API struct pl_error *pl_target_list_counters(const struct pl_capture_options 
 PL_API struct pl_error *pl_target_check(const struct pl_capture_options *options,
                                         struct pl_cancel *cancel, struct pl_table **table);
 
-/* Lists the captures and reports in `folder`, newest first, each capture followed by its reports.
+/* Lists the captures and reports in `folder`, newest capture first, each followed by its reports.
  * Columns: kind ("capture" or "report"), name, path, capture (the path of a report's capture, or
  * empty), state ("complete", "incomplete", "recording" or "damaged"), started (seconds since
  * 1970), duration (no value if it is unknown) and bytes. */
