@@ -11,7 +11,9 @@ import time
 from ctypes import c_char_p
 from pathlib import Path
 
-from bench_queries import BUILD, Report, run
+from bench_queries import run
+from library import Report
+from measuring import BUILD
 
 FOLDER = BUILD / "bench" / "timeline"
 WORKLOAD = Path(__file__).resolve().parents[1] / "workloads" / "shifts.c"

@@ -66,10 +66,17 @@ public final class ChartsCanvas extends BandCanvas {
                 .toList();
     }
 
+    /** Single events make only noise in narrow bins. */
+    private boolean isCoarse(Chart chart) {
+        String text = String.join(" ", chart.expressions());
+        return chart.style == Chart.Style.BAR || timeline.facts().series().stream()
+                .anyMatch(series -> series.text("class").equals("incident") && text.contains(series.text("series")));
+    }
+
     private void request(Pump loader) {
         List<ChartData.Order> orders = chartsIn(visible(SLACK)).stream()
                 .map(chart -> new ChartData.Order(chart, chart.series, chart.lanes,
-                        axis.bins(chart.style == Chart.Style.BAR ? BAR_PIXELS : CURVE_PIXELS), timeline.focus(),
+                        axis.bins(isCoarse(chart) ? BAR_PIXELS : CURVE_PIXELS), timeline.focus(),
                         timeline.facts(), timeline.clusters()))
                 .toList();
         loader.load(queries -> {

@@ -2,6 +2,7 @@ package org.pathline.ui.internal.timeline;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
@@ -21,9 +22,11 @@ record CurvePainter(Easel easel, Axis axis, Scale scale, Rectangle plot) {
     void paint(Chart chart, List<Curve> curves, IntFunction<Color> colors) {
         List<double[]> tops = Scale.tops(chart, curves, Curve::means);
         List<double[]> totals = Scale.tops(chart, curves, Curve::totals);
+        // Only the fullest series is hatched, or one without any value would cover the others.
+        curves.stream().max(Comparator.comparingLong(curve -> Arrays.stream(curve.means()).filter(Double::isFinite).count()))
+                .ifPresent(this::paintGaps);
         for (int index = 0; index < curves.size(); index++) {
             Curve curve = curves.get(index);
-            paintGaps(curve);
             if (curve.isShare() && (!chart.isStacked || index == curves.size() - 1)) {
                 paintSeries(chart.style, curve.bins(), totals.get(index), null, easel.muted, 0.4);
             }

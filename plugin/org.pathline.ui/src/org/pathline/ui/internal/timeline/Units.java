@@ -5,6 +5,8 @@ import java.text.NumberFormat;
 import java.util.Set;
 import java.util.stream.DoubleStream;
 
+import org.pathline.ui.internal.Messages;
+
 /** Turns times and the values of series into short texts, and finds round numbers. */
 final class Units {
     static final String NOTHING = "\u2013";
@@ -63,6 +65,9 @@ final class Units {
         String prefix = PREFIXES[step + UNPREFIXED];
         if (isMetric) {
             return digits + " " + prefix + unit;
+        }
+        if (unit.equals("threads") && (digits + prefix).equals("1")) {
+            return Messages.get("chart.oneThread");
         }
         return digits + prefix + (unit.isEmpty() || unit.startsWith("/") ? "" : " ") + unit;
     }

@@ -39,7 +39,9 @@ final class Waits {
     /** How it ended, if that is known. */
     static String ending(Row wait, boolean isLive) {
         if (isEndless(wait)) {
-            return isLive ? Messages.get("threads.stillBlocked") : Messages.get("threads.neverWoken");
+            // An idle thread is blocked to the end as well, which is no cause for alarm.
+            return isLive ? Messages.get("threads.stillBlocked")
+                    : wait.flag("is_lock") ? Messages.get("threads.neverWoken") : Messages.get("threads.untilEnd");
         }
         if (wait.text("waker").equals("[interrupt]")) {
             return Messages.get("threads.byInterrupt");
