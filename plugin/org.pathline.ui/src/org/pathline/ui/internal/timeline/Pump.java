@@ -1,5 +1,6 @@
 package org.pathline.ui.internal.timeline;
 
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 import org.eclipse.swt.widgets.Widget;
@@ -13,6 +14,7 @@ import org.pathline.ui.internal.report.Loader;
 final class Pump {
     private final Loader loader;
     private final Consumer<Pump> request;
+    private AtomicReference<Runnable> answer = new AtomicReference<>();
     private boolean isBusy;
     private boolean isStale;
 
@@ -26,6 +28,8 @@ final class Pump {
     }
 
     void pull() {
+        // SWT runs no posted work while input keeps coming, so a drag collects the answer by itself.
+        collect();
         isStale = isBusy;
         if (!isBusy) {
             request.accept(this);
@@ -35,18 +39,32 @@ final class Pump {
     /** For when the session has changed, which voids the query under way. */
     void restart() {
         loader.cancel();
+        answer = new AtomicReference<>();
         isBusy = false;
         pull();
     }
 
     <T> void load(Loader.Work<T> work, Consumer<T> onResult) {
+        AtomicReference<Runnable> own = new AtomicReference<>();
+        answer = own;
         isBusy = true;
-        loader.load(work, result -> {
-            isBusy = false;
-            onResult.accept(result);
+        loader.load(queries -> {
+            T result = work.run(queries);
+            own.set(() -> onResult.accept(result));
+            return own;
+        }, done -> {
+            collect();
             if (isStale) {
                 pull();
             }
         });
+    }
+
+    private void collect() {
+        Runnable found = answer.getAndSet(null);
+        if (found != null) {
+            isBusy = false;
+            found.run();
+        }
     }
 }

@@ -35,7 +35,7 @@ record Scale(double low, double high, boolean isLogarithmic) {
         }
         if (chart.isLogarithmic && Double.isFinite(leastPositive)) {
             double high = Math.pow(10, Math.ceil(Math.log10(Math.max(values.getMax(), peak))));
-            double low = Math.pow(10, Math.ceil(Math.log10(leastPositive)) - 1);
+            double low = Math.pow(10, Math.floor(Math.log10(leastPositive / 2)));
             return new Scale(Math.max(low, high / MOST_DECADES), high, true);
         }
         double least = chart.style == Chart.Style.LINE ? values.getMin() : Math.min(0, values.getMin());

@@ -213,7 +213,8 @@ record ThreadBand(Timeline timeline, ThreadData data, Row row, List<Integer> tid
 
     private static void addState(Card card, Row bin, String state, String label) {
         if (bin.real(state + "_percent") > 0) {
-            String share = Formats.cell(bin, state + "_percent");
+            String share = bin.hasValue("tid") ? Formats.cell(bin, state + "_percent")
+                    : Units.value(bin.real(state + "_percent") / 100, "threads");
             card.add(label, bin.has(state) ? Units.duration(bin.real(state) * 1e9) + " (" + share + ")" : share);
         }
     }
