@@ -11,7 +11,7 @@
 
 #define MS 1000000LL
 #define PAUSE_US 150000
-#define PHASE __attribute__((noinline, noclone))
+#define PHASE __attribute__((noinline))
 
 static pthread_mutex_t accounts[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static sem_t doors[2];

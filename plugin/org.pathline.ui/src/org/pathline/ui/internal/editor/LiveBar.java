@@ -40,6 +40,9 @@ final class LiveBar extends Composite {
         add(Actions.push(Messages.get("live.stop"), Icon.STOP, () -> state.stop().run()));
         add(Actions.push(Messages.get("live.discard"), Icon.DELETE, () -> state.discard().run()));
         Palette.paintWith(palette -> palette.tint(palette.hot(), 0.11), this, tools.createControl(this));
+        Runnable colorTexts = () -> tools.getControl().setForeground(new Palette().text());
+        colorTexts.run();
+        Palette.follow(this, colorTexts);
         addListener(SWT.Dispose, event -> tools.dispose());
         show(null);
     }

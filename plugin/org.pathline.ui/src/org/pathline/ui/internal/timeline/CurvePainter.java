@@ -23,7 +23,8 @@ record CurvePainter(Easel easel, Axis axis, Scale scale, Rectangle plot) {
         List<double[]> tops = Scale.tops(chart, curves, Curve::means);
         List<double[]> totals = Scale.tops(chart, curves, Curve::totals);
         // Only the fullest series is hatched, or one without any value would cover the others.
-        curves.stream().max(Comparator.comparingLong(curve -> Arrays.stream(curve.means()).filter(Double::isFinite).count()))
+        curves.stream()
+                .max(Comparator.comparingLong(curve -> Arrays.stream(curve.means()).filter(Double::isFinite).count()))
                 .ifPresent(this::paintGaps);
         for (int index = 0; index < curves.size(); index++) {
             Curve curve = curves.get(index);

@@ -78,7 +78,7 @@ final class LayoutText {
         } catch (IllegalArgumentException e) {
             throw new IOException(Messages.get("layout.escape"), e);
         }
-        long version = reader.number("version", 0);
+        long version = reader.number("version", reader.keys.isEmpty() ? VERSION : 0);
         if (version != VERSION) {
             throw new IOException(version > VERSION ? Messages.get("layout.newer") : Messages.get("layout.foreign"));
         }
@@ -101,9 +101,9 @@ final class LayoutText {
         chart.origin = text(prefix + "origin");
         chart.style = choice(prefix + "style", chart.style);
         chart.lanes = choice(prefix + "lanes", chart.lanes);
-        chart.isStacked = Boolean.parseBoolean(text(prefix + "stacked"));
-        chart.isLogarithmic = Boolean.parseBoolean(text(prefix + "logarithmic"));
-        chart.isHidden = Boolean.parseBoolean(text(prefix + "hidden"));
+        chart.isStacked = flag(prefix + "stacked");
+        chart.isLogarithmic = flag(prefix + "logarithmic");
+        chart.isHidden = flag(prefix + "hidden");
         chart.resize((int) Math.min(Chart.MOST_HEIGHT, number(prefix + "height", chart.height)));
         chart.hue = (int) (number(prefix + "hue", 0) % MOST_HUES);
         List<Chart.Series> series = new ArrayList<>();
@@ -145,10 +145,18 @@ final class LayoutText {
         return code < 0 ? null : new RGB(code >> 16, code >> 8 & 0xff, code & 0xff);
     }
 
-    /** A word that a later version may have added is no mistake. */
-    private <T extends Enum<T>> T choice(String key, T fallback) {
-        return Arrays.stream(fallback.getDeclaringClass().getEnumConstants())
-                .filter(each -> each.name().equalsIgnoreCase(text(key))).findFirst().orElse(fallback);
+    private boolean flag(String key) throws IOException {
+        if (!text(key).matches("(?i)true|false|")) {
+            throw wrong(key);
+        }
+        return Boolean.parseBoolean(text(key));
+    }
+
+    private <T extends Enum<T>> T choice(String key, T fallback) throws IOException {
+        return text(key).isEmpty() ? fallback
+                : Arrays.stream(fallback.getDeclaringClass().getEnumConstants())
+                        .filter(each -> each.name().equalsIgnoreCase(text(key))).findFirst()
+                        .orElseThrow(() -> wrong(key));
     }
 
     private static IOException wrong(String key) {
