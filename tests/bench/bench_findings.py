@@ -50,7 +50,7 @@ def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir(parents=True)
     for name, flags in BUILDS.items():
-        output_of("cc", *flags, "-pthread", SOURCE, "-o", FOLDER / name)
+        output_of("cc", *flags, "-D_GNU_SOURCE", "-pthread", SOURCE, "-o", FOLDER / name)
     wrong = []
     print("| Kind | Where it must be raised | Where it must not |\n|---|---|---|")
     for kind, bad, good, options in CASES:

@@ -173,7 +173,9 @@ def test_perfetto_has_the_threads_and_their_samples(demo, tmp_path, selection):
 @needs_perfetto
 def test_perfetto_has_the_counters(tmp_path):
     program, capture = tmp_path / "habits", tmp_path / "run.plc"
-    run("gcc", "-O2", "-pthread", WORKLOADS / "compare" / "habits.c", "-o", program)
+    run(
+        "gcc", "-O2", "-D_GNU_SOURCE", "-pthread", WORKLOADS / "compare" / "habits.c", "-o", program
+    )
     pathline("record", "-o", capture, "-e", "page-faults", "--", program, "burst")
     readings = Trace(capture, tmp_path).events("TYPE_COUNTER")
     assert {(t["name"], t["counter"]["unit_name"]) for _, t, _ in readings} == {

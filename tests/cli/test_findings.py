@@ -16,7 +16,7 @@ SOURCE = WORKLOADS / "compare" / "habits.c"
 
 def findings(folder, habit, *options, compiler=("gcc", "-O2", "-g")):
     program, capture = folder / "habits", folder / f"{habit}.plc"
-    run(*compiler, "-pthread", SOURCE, "-o", program)
+    run(*compiler, "-D_GNU_SOURCE", "-pthread", SOURCE, "-o", program)
     record(capture, *options, "--", program, habit)
     return {row["kind"]: row for row in rows(capture, "findings")}
 

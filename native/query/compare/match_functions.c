@@ -162,7 +162,7 @@ struct pl_error *pl_runs_match_functions(struct pl_runs *runs)
         PL_TRY(collect_names(&matcher, run));
     for (struct pl_compared_run *run = runs->items; run < end; run++) {
         for (uint32_t id = 0; id < run->request.model->functions.count; id++) {
-            if (run->matches[id] != PL_NONE)
+            if (run->matches[id] < matcher.names.count)
                 PL_TRY(match(&matcher, run, id));
         }
     }

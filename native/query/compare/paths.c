@@ -106,10 +106,10 @@ static struct pl_error *list_children(struct paths *paths)
 static struct pl_error *build(struct paths *paths, const struct pl_column *columns, size_t count)
 {
     struct pl_runs *runs = paths->runs;
+    PL_TRY_ALLOC(pl_vector_push(&paths->nodes, (struct node){PL_NONE, .function = PL_NONE}));
     if (runs->query.flags & PL_QUERY_BOTTOM_UP)
         return pl_error_create(PL_ERROR_UNSUPPORTED, "a comparison has no bottom-up tree");
     PL_TRY(pl_runs_match_functions(runs));
-    PL_TRY_ALLOC(pl_vector_push(&paths->nodes, (struct node){PL_NONE, .function = PL_NONE}));
     for (uint32_t index = 0; index < runs->count; index++)
         PL_TRY(add_run(paths, &runs->items[index]));
     if (runs->query.node >= paths->nodes.count)

@@ -64,7 +64,7 @@ static struct pl_error *search_threads(const struct pl_findings *findings, struc
     const struct pl_table *times = findings->thread_times;
     double duration = findings->stretch.to - findings->stretch.from;
     uint32_t tids[MOST_CANDIDATES];
-    uint32_t rows[MOST_CANDIDATES];
+    uint32_t rows[MOST_CANDIDATES] = {0};
     struct pl_selection selection = pl_request_selection(findings->request);
     selection.tids = tids;
     selection.tid_count = 0;

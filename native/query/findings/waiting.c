@@ -1,10 +1,11 @@
 /* Findings about waiting: for a core, and on a lock. */
 #include <math.h>
+#include <string.h>
 
-#include "base/text.h"
 #include "query/findings/findings.h"
 #include "query/scan.h"
 #include "query/timeline/series.h"
+#include "query/timeline/wait_site.h"
 #include "source/recording.h"
 #include "wire/event.h"
 
@@ -120,35 +121,13 @@ struct pl_error *pl_find_core_waits(struct pl_findings *findings)
         });
 }
 
-static bool has_frame_named(const struct pl_model *model, uint32_t stack, const char *const *parts)
-{
-    for (; stack != PL_NONE; stack = model->stacks.items[stack].parent) {
-        const char *name =
-            pl_function_name(model, model->frames.items[model->stacks.items[stack].frame].symbol);
-        for (const char *const *part = parts; *part; part++) {
-            if (strstr(name, *part))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* Waits on condition variables, semaphores and joins are how idle threads rest, and do not count.
- */
-static bool is_at_lock(const struct pl_model *model, uint32_t stack)
-{
-    static const char *const names[] = {"pthread_mutex_", "pthread_rwlock_", "lll_lock_wa",
-                                        "::lock_contended", NULL};
-    return has_frame_named(model, stack, names);
-}
-
 /* A lock that nobody else holds is taken and given back without the kernel. */
 static bool is_at_contended_lock(const struct pl_model *model, uint32_t stack)
 {
     const struct pl_report_frame *leaf = &model->frames.items[model->stacks.items[stack].frame];
     if (!pl_image_is_kernel(&model->images.items[leaf->image]))
         return strstr(pl_function_name(model, leaf->symbol), "lll_lock_wa") != NULL;
-    return is_at_lock(model, stack);
+    return pl_stack_waits_for_lock(model, stack);
 }
 
 /* Whoever wakes a thread from a lock has just let go of it. */
@@ -167,8 +146,7 @@ static struct pl_error *name_holder(struct pl_findings *findings, uint32_t funct
     for (uint32_t row = 0; row < pl_table_row_count(waits); row++) {
         uint64_t waker = (uint64_t)pl_cell_integer(waits, row, "waker_id");
         if (pl_cell_integer(waits, row, "function_id") != function + INT64_C(1) ||
-            !strstr(pl_cell_text(waits, row, "call"), "lock") ||
-            waker >= request->model->threads.count)
+            !pl_cell_integer(waits, row, "is_lock") || waker >= request->model->threads.count)
             continue;
         all += pl_cell_real(waits, row, "duration");
         seconds[waker] += pl_cell_real(waits, row, "duration");
@@ -229,7 +207,8 @@ struct pl_error *pl_find_lock_waits(struct pl_findings *findings)
     const struct pl_model *model = findings->request->model;
     uint32_t source = pl_findings_source(findings, PL_DATA_SOURCE_OFF_CPU);
     struct pl_culprit culprit;
-    PL_TRY(pl_findings_blame(findings, (struct pl_search){source, .test = is_at_lock}, &culprit));
+    PL_TRY(pl_findings_blame(findings, (struct pl_search){source, .test = pl_stack_waits_for_lock},
+                             &culprit));
     double waiting = (double)culprit.whole.weight / PL_NS_PER_SECOND;
     double share = waiting / (waiting + findings->busy_seconds);
     if (!findings->thread_times || culprit.thread == PL_NONE ||

@@ -50,6 +50,6 @@ enum pl_label_style {
 
 /* One line, in the middle of the box's height and cut to its width. Returns about how wide it is.
  */
-int pl_svg_label(struct pl_buffer *output, struct pl_box box, unsigned style, const char *text);
+int pl_svg_label(struct pl_buffer *output, struct pl_box box, unsigned style, const char *name);
 
 #endif

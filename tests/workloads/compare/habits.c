@@ -1,6 +1,5 @@
 /* Has the habit that its argument names. Each bad one is followed by its remedy. All work is
  * measured in the thread's own processor time, so a busy machine changes little of it. */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
@@ -29,8 +28,10 @@ static long busy_ms(void)
 
 /* Every instruction of it belongs to the line that uses it. */
 #define STEP_THROUGH(steps)                                                                        \
-    for (unsigned step = 0; step < (steps); step++)                                                \
-    state = state * state + 1
+    do {                                                                                           \
+        for (unsigned step = 0; step < (steps); step++)                                            \
+            state = state * state + 1;                                                             \
+    } while (0)
 
 APART static void spread_out(long ms)
 {

@@ -16,6 +16,7 @@ import org.eclipse.swt.widgets.Text;
 import org.junit.Test;
 import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.panes.PaneKind;
+import org.pathline.ui.internal.timeline.ChartsCanvas;
 
 /** The Export dialog. The formats themselves are tested through the command. */
 public class ExportTest extends WorkbenchTest {
@@ -61,5 +62,10 @@ public class ExportTest extends WorkbenchTest {
         assertTrue(textOf(export("SVG", "flame.svg")).contains("median"));
         switchTo(PaneKind.CALL_GRAPH);
         assertDrawn(export("PNG", "graph.png"));
+        switchTo(PaneKind.TIMELINE);
+        Ui.find(Ui.window(), ChartsCanvas.class, charts -> !charts.titles().isEmpty());
+        Ui.settle();
+        assertTrue(textOf(export("SVG", "timeline.svg")).contains("encoder"));
+        assertDrawn(export("PNG", "timeline.png"));
     }
 }

@@ -175,6 +175,8 @@ public final class FindingsBar extends Surface {
         editor.navigate(pane, editor.session().functionOf(finding));
         if (pane == PaneKind.CODE) {
             editor.pane().revealLine(finding.text("file"), (int) finding.integer("line"));
+        } else if (finding.hasValue("series")) {
+            editor.pane().revealSeries(finding.text("series"));
         }
     }
 
