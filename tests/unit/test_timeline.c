@@ -298,8 +298,9 @@ static void a_selection_stands_against_the_total(void **state)
     sketch_query(sketch, PL_VIEW_TIMELINE, SERIES("faults"), .bins = 1, .selection = other);
     assert_cells(sketch, "value total total_mean", "20 80 2000");
     sketch_query(sketch, PL_VIEW_SERIES, .filter = "w");
-    assert_cells(sketch, "series has_cores has_threads is_apportioned",
-                 "contention 1 1 0 | power 0 0 1");
+    assert_cells(sketch, "series has_cores has_threads is_apportioned", "power 0 0 1");
+    sketch_query(sketch, PL_VIEW_SERIES, .filter = "cpu con");
+    assert_cells(sketch, "series has_cores has_threads is_apportioned", "contention 1 1 0");
 }
 
 static void lost_samples_are_a_gap(void **state)
@@ -435,7 +436,8 @@ static void a_bin_belongs_to_the_cluster_that_ran_longest(void **state)
                                        {1, 0, 400, 0x410fd034},
                                        {2, 0, 1024, 0x410fd083},
                                        {4, 1, 400, 0x410fd034}};
-    struct pl_recording recording = {.arch = PL_ARCH_AARCH64, .cores = {cores, PL_COUNT_OF(cores)}};
+    struct pl_recording recording = {.arch = PL_ARCH_AARCH64,
+                                     .cores = {.items = cores, .count = PL_COUNT_OF(cores)}};
     assert_ok(pl_describe_cores(&recording, &sketch->model));
     sketch->model.info.cpu_count = 5;
     const uint32_t starts_ms[] = {0, 3, 6, 10};

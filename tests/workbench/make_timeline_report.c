@@ -82,20 +82,27 @@ static struct pl_error *describe_code(struct pl_model *model)
     return NULL;
 }
 
+/* With a unit it is a level, read in thousandths. */
+static bool add_counter(struct pl_model *model, const char *name, const char *title,
+                        const char *unit)
+{
+    struct pl_report_counter counter = {name, title, unit ? unit : "events",
+                                        unit ? PL_COUNTER_ABSOLUTE : PL_COUNTER_DELTA,
+                                        .scale = unit ? 1e-3 : 1};
+    return pl_vector_push(&model->counters, counter);
+}
+
 static struct pl_error *describe(struct pl_model *model, uint32_t cores, uint32_t threads)
 {
-    static const struct pl_report_counter counters[] = {
-        [CYCLES] = {"cycles", "Cycles", "events", PL_COUNTER_DELTA, 1},
-        [INSTRUCTIONS] = {"instructions", "Instructions", "events", PL_COUNTER_DELTA, 1},
-        [POWER] = {"power.board", "Board power", "W", PL_COUNTER_ABSOLUTE, 1e-3},
-        [TEMPERATURE] = {"temperature", "Temperature", "°C", PL_COUNTER_ABSOLUTE, 1e-3},
-    };
     model->info.arch = PL_ARCH_AARCH64;
     model->info.command = "synthetic";
     model->info.cpu_count = cores;
     model->info.end_ns = (uint64_t)TICKS * PL_NS_PER_MS;
-    for (size_t index = 0; index < PL_COUNT_OF(counters); index++)
-        PL_TRY_ALLOC(pl_vector_push(&model->counters, counters[index]));
+    /* In the order of enum counter. */
+    PL_TRY_ALLOC(add_counter(model, "cycles", "Cycles", NULL) &&
+                 add_counter(model, "instructions", "Instructions", NULL) &&
+                 add_counter(model, "power.board", "Board power", "W") &&
+                 add_counter(model, "temperature", "Temperature", "°C"));
     for (uint32_t core = 0; core < cores; core++) {
         bool is_big = core >= cores / 2;
         struct pl_report_core row = {is_big ? "Cortex-A76" : "Cortex-A55", is_big};
