@@ -219,7 +219,7 @@ static void follow_familiar_chain(struct walk *walk)
     if (!recents || !last_frame(walk)->rule)
         return;
     struct pl_unwound *unwound = walk->unwound;
-    struct pl_cursor chain = pl_cursor_over(walk->chain.next, pl_cursor_left(&walk->chain));
+    struct pl_cursor chain = walk->chain;
     size_t count = unwound->count;
     bool lacks_record = last_frame(walk)->record == PL_RECORD_ABSENT;
     bool skips_caller = false;

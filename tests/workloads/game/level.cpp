@@ -49,11 +49,12 @@ class System
                 events.emplace_back(Hit<Kind>{seed >> 22 & 255});
         }
         for (auto &event : events)
-            std::visit([this](auto &each) { apply(each); }, event);
+            std::visit([this](auto &each) { this->apply(each); }, event);
         std::stable_sort(bodies.begin(), bodies.end(),
                          [](auto &left, auto &right) { return left.place[0] < right.place[0]; });
-        return std::accumulate(bodies.begin(), bodies.end(), seed,
-                               [this](unsigned sum, auto &body) { return sum + score(body); });
+        return std::accumulate(
+            bodies.begin(), bodies.end(), seed,
+            [this](unsigned sum, auto &body) { return sum + this->score(body); });
     }
 
   private:
