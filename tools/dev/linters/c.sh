@@ -9,7 +9,17 @@ clang-format --dry-run -Werror "${files[@]}"
 install_packages build eclipse
 run_setup build
 configure "$BUILD/lint" -DPATHLINE_PLUGIN=ON
-printf '%s\n' "${files[@]}" | { grep -E '\.c(pp)?$' || true; } |
-    xargs -r -n 4 -P "$(nproc)" clang-tidy -p "$BUILD/lint" --quiet \
-        --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option 2>&1 |
-    { grep -v ' generated\.$' || true; }
+
+# Runs clang-tidy, with the other arguments last, on the files that end in ENDING.
+tidy() {
+    local ending=$1
+    shift
+    printf '%s\n' "${files[@]}" | { grep -E "\\.$ending\$" || true; } |
+        xargs -r -I FILE -P "$(nproc)" clang-tidy --quiet --extra-arg=-Wno-error \
+            --extra-arg=-Wno-unknown-warning-option FILE "$@" 2>&1 |
+        { grep -v ' generated\.$' || true; }
+}
+
+tidy c -p "$BUILD/lint"
+# The only C++ is in workloads, which the tests compile themselves.
+tidy cpp -- -std=c++17 -Wall -Wextra
