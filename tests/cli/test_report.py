@@ -50,12 +50,21 @@ def view_names(report):
     return remedy.split("choose one of: ")[1].strip().split(", ")
 
 
+# What these views need, this recording lacks. Their subjects' own tests have recordings for them.
+REFUSALS = {
+    **dict.fromkeys(["thread-states", "thread-times", "waits"], "no context switches"),
+    **dict.fromkeys(["memory", "memory-accesses"], "only Arm SPE samples"),
+    "picture": "no image number",
+}
+
+
 def test_every_view_prints_in_every_format_and_is_documented(report):
-    manual = (ROOT / "docs" / "views.md").read_text()
+    pages = ("views.md", "annotations.md", "spe.md")
+    manual = "".join((ROOT / "docs" / page).read_text() for page in pages)
     for view in view_names(report):
         words = ["report", report, "--view", view, "--series", "1", "--series", "2"]
-        if view in ("thread-states", "thread-times"):  # test_timeline.py has a recording for them
-            assert "no context switches" in pathline(*words, status=1).stderr
+        if view in REFUSALS:
+            assert REFUSALS[view] in pathline(*words, status=1).stderr
             continue
         table, text, document = (
             pathline(*words, "--format", form, text=False).stdout.decode()
