@@ -3,11 +3,11 @@ samples is 30% slower. It needs an idle machine, and takes about two minutes.
 """
 
 import json
+import os
 import shutil
 import statistics
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from measuring import BUILD, PATHLINE, ROOT, output_of
@@ -52,9 +52,9 @@ def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir(parents=True)
     usual, slower = build("usual", 100), build("slower", 130)
-    start = time.perf_counter()
+    start = os.times().children_user
     output_of(usual, str(CALIBRATION_ROUNDS))
-    rounds = int(CALIBRATION_ROUNDS * SECONDS / (time.perf_counter() - start))
+    rounds = int(CALIBRATION_ROUNDS * SECONDS / (os.times().children_user - start))
     unchanged, changed = [], []
     for turn in range(TRIES):
         base = record(usual, rounds, f"base-{turn}")
