@@ -13,6 +13,9 @@ import java.util.List;
 import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
+import org.eclipse.ui.IEditorInput;
+import org.eclipse.ui.PlatformUI;
+import org.eclipse.ui.XMLMemento;
 import org.junit.Test;
 import org.pathline.core.Row;
 import org.pathline.ui.internal.compare.Comparisons;
@@ -115,6 +118,13 @@ public class CompareTest extends WorkbenchTest {
         Ui.clickTool("Swap Sides");
         awaitText("CPU time fell");
         Ui.awaitEqual(1, () -> Ui.page().getEditorReferences().length);
+
+        // As the workbench does when it starts again.
+        IEditorInput input = Ui.get(() -> Ui.page().getActiveEditor().getEditorInput());
+        XMLMemento saved = XMLMemento.createWriteRoot("input");
+        input.getPersistable().saveState(saved);
+        assertEquals(input, Ui.get(() -> PlatformUI.getWorkbench()
+                .getElementFactory(input.getPersistable().getFactoryId()).createElement(saved)));
     }
 
     @Test
