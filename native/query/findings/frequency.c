@@ -53,7 +53,8 @@ static struct drop examine_core(const struct pl_table *speeds, uint32_t first_sp
 
 static struct pl_error *find_drop(const struct pl_findings *findings, struct drop *worst)
 {
-    const char *const series[] = {FREQUENCY, "activity"};
+    /* A core for which a thread waits is busy too, with whatever was not recorded. */
+    const char *const series[] = {FREQUENCY, "$activity + 100 * $contention"};
     struct pl_selection selection = pl_request_selection(findings->request);
     selection.pid_count = selection.tid_count = 0;
     struct pl_query query = {.view = PL_VIEW_TIMELINE,
