@@ -13,10 +13,12 @@ from types import SimpleNamespace
 
 from support.ssh_server import PASSWORD, Server, asyncssh, run_command
 
+# Without a terminal, nothing else ends a line at the client's carriage return.
+SHELL = r"""exec bash -c 'exec sh < <(stdbuf -o0 tr "\r" "\n" 2>/dev/null) 2>&1'"""
+
 
 async def run_command_or_shell(session):
-    # Without a terminal, nothing else turns the client's carriage returns into nothing.
-    command = session.command or "sed -u 's/\\r//' | sh 2>&1"
+    command = session.command or SHELL
     parts = {name: getattr(session, name) for name in ("stdin", "stdout", "stderr", "exit")}
     await run_command(SimpleNamespace(command=command, **parts))
 

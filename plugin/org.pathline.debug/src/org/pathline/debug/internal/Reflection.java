@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
+import org.eclipse.core.runtime.Platform;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
@@ -44,6 +47,18 @@ public final class Reflection {
             return Optional.of(Class.forName(name, true, neighbour.getClass().getClassLoader()));
         } catch (ClassNotFoundException | LinkageError absent) {
             return Optional.empty();
+        }
+    }
+
+    /** A bundle that waits for its first use has not registered its services yet. */
+    public static void start(String name) {
+        Bundle bundle = Platform.getBundle(name);
+        try {
+            if (bundle != null) {
+                bundle.start(Bundle.START_TRANSIENT);
+            }
+        } catch (BundleException broken) {
+            // Its services will be missing.
         }
     }
 

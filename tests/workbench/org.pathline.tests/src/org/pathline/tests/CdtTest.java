@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
 
+import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IProjectDescription;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.Platform;
@@ -38,12 +39,16 @@ public class CdtTest extends DebuggerFlows {
 
     @Before
     public void makeItACProject() throws CoreException {
+ makeACProject(Phases.project());
+}
+
+static void makeACProject(IProject project) throws CoreException {
         // The indexer reports each of its runs in the log.
         InstanceScope.INSTANCE.getNode("org.eclipse.cdt.core/indexer").put("indexerId",
                 "org.eclipse.cdt.core.nullindexer");
-        IProjectDescription description = Phases.project().getDescription();
+        IProjectDescription description = project.getDescription();
         description.setNatureIds(new String[]{"org.eclipse.cdt.core.cnature"});
-        Phases.project().setDescription(description, null);
+        project.setDescription(description, null);
     }
 
     @Override

@@ -7,6 +7,7 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.stream.Collectors;
 import org.eclipse.core.commands.NotEnabledException;
 import org.eclipse.core.resources.IMarker;
 import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.NullProgressMonitor;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.debug.core.DebugException;
 import org.eclipse.debug.core.DebugPlugin;
@@ -50,7 +52,9 @@ import org.pathline.ui.internal.timeline.Ruler;
 
 /** The ways between a debugger and a profile. Each subclass runs them with one kind of debugger. */
 public abstract class DebuggerFlows extends ProjectTest {
-    /** One that debugs {@link Phases}, saved. */
+    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("pathline.patience", 90));
+
+/** One that debugs {@link Phases}, saved. */
     protected abstract ILaunchConfiguration debugConfiguration() throws CoreException, IOException;
 
     static List<Integer> breakpoints() {
@@ -79,7 +83,13 @@ public abstract class DebuggerFlows extends ProjectTest {
     final ILaunch debugTo(String... marks) throws CoreException, IOException {
         showDebugPerspective();
         setBreakpoints(marks);
-        ILaunch launch = debugConfiguration().launch(ILaunchManager.DEBUG_MODE, null);
+        Instant deadline = Instant.now().plus(PATIENCE);
+ ILaunch launch = debugConfiguration().launch(ILaunchManager.DEBUG_MODE, new NullProgressMonitor() {
+ @Override
+ public boolean isCanceled() {
+ return Instant.now().isAfter(deadline);
+ }
+ });
         awaitStop(marks[0]);
         return launch;
     }
@@ -87,7 +97,7 @@ public abstract class DebuggerFlows extends ProjectTest {
     /** Until the Debug view has selected a frame at the line, and the editor shows it. */
     static void awaitStop(String mark) {
         int line = Phases.line(mark);
-        Instant deadline = Instant.now().plusSeconds(Long.getLong("pathline.patience", 90));
+        Instant deadline = Instant.now().plus(PATIENCE);
         while (Optional.ofNullable(Ui.get(DebugUITools::getDebugContext)).filter(Frame::isFrame).flatMap(Frame::of)
                 .map(Frame::line).orElse(0) != line) {
             assertTrue("Waited for a stop at " + mark, Instant.now().isBefore(deadline));

@@ -106,9 +106,9 @@ public class LaunchTest extends ProjectTest {
         try (Board board = new Board()) {
             copy.setAttribute(Keys.SETTINGS, board.sshOptions().with(Key.TARGET, board.address()).toLines());
             copy.setAttribute(Keys.COPIES, true);
-            copy.setAttribute(Keys.REMOTE_PATH, board.folder().resolve("key/below a file").toString());
+            copy.setAttribute(Keys.REMOTE_PATH, board.folder().toString());
             Phases.profile(copy);
-            assertTrue(Ui.dismiss("Cannot Profile " + copy.getName()).contains("Cannot write"));
+            assertTrue(Ui.dismiss("Cannot Profile " + copy.getName()).contains("it is a folder"));
 
             Path remote = board.folder().resolve("it's new/$(phases)");
             copy.setAttribute(Keys.REMOTE_PATH, remote.toString());

@@ -26,10 +26,14 @@ public abstract class ProjectTest extends WorkbenchTest {
     @Before
     public final void createProject() throws CoreException, IOException {
         DialogTest.assumeSampling();
-        InstanceScope.INSTANCE.getNode("org.eclipse.debug.ui").put("org.eclipse.debug.ui.switch_perspective_on_suspend",
-                "never");
-        Phases.create();
-    }
+        stayInPerspective();
+ Phases.create();
+ }
+
+ /** Or else a debugger's first stop asks about it. */
+ static void stayInPerspective() {
+ InstanceScope.INSTANCE.getNode("org.eclipse.debug.ui").put("org.eclipse.debug.ui.switch_perspective_on_suspend", "never");
+ }
 
     @After
     public final void deleteProject() throws CoreException {

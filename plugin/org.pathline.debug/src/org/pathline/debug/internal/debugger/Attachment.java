@@ -88,7 +88,7 @@ final class Attachment {
             // Nothing that the program does may be missed, so it stays where it is unless the capture runs.
             if (toNextStop && Debuggee.await(() -> isRecording || isOver.getAsBoolean(), monitor)
                     && !isOver.getAsBoolean() && debuggee.isStopped()) {
-                debuggee.resume();
+                debuggee.resume(monitor);
             }
             Debuggee.await(() -> isOver.getAsBoolean() || toNextStop && debuggee.isStopped(), monitor);
         } finally {

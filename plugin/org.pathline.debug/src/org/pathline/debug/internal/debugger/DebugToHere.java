@@ -2,11 +2,9 @@ package org.pathline.debug.internal.debugger;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 
 import org.eclipse.core.resources.IMarker;
 import org.eclipse.core.runtime.Adapters;
@@ -74,7 +72,7 @@ final class DebugToHere {
             Breakpoints.toggle(place);
         }
         DebugBundle.start(Messages.get("debugToHere.title"), monitor -> {
-            briefly(() -> Breakpoints.at(file, line).flatMap(Breakpoints::of).isPresent(), monitor);
+            Debuggee.awaitFor(INSERTION_PATIENCE, () -> Breakpoints.at(file, line).flatMap(Breakpoints::of).isPresent(), monitor);
             IBreakpoint breakpoint = Breakpoints.at(file, line).flatMap(Breakpoints::of).orElseThrow(
                     () -> new Problem(Messages.get("debugToHere.noBreakpoint", line, file.getFileName()), ""));
             try {
@@ -105,15 +103,10 @@ final class DebugToHere {
         }
     }
 
-    private static void briefly(BooleanSupplier condition, IProgressMonitor monitor) {
-        Instant deadline = Instant.now().plus(INSERTION_PATIENCE);
-        Debuggee.await(() -> condition.getAsBoolean() || Instant.now().isAfter(deadline), monitor);
-    }
-
     private static void resume(Debuggee debuggee, IMarker breakpoint, IProgressMonitor monitor) throws Problem {
         if (debuggee.isStopped()) {
-            briefly(() -> breakpoint.getAttribute(CDT_INSERTIONS, 1) > 0, monitor);
-            debuggee.resume();
+            Debuggee.awaitFor(INSERTION_PATIENCE, () -> breakpoint.getAttribute(CDT_INSERTIONS, 1) > 0, monitor);
+            debuggee.resume(monitor);
         }
         Debuggee.await(() -> debuggee.launch().isTerminated() || debuggee.isStopped(), monitor);
     }

@@ -29,6 +29,7 @@ import org.pathline.debug.internal.Problem;
  */
 public record Debuggee(ILaunch launch, Object element) {
     static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration RESUME_LAG = Duration.ofMillis(500);
     private static final Duration POLL = Duration.ofMillis(40);
 
     /** What the Debug view has selected, if that is being debugged. */
@@ -54,17 +55,24 @@ public record Debuggee(ILaunch launch, Object element) {
         return true;
     }
 
+    static void awaitFor(Duration longest, BooleanSupplier condition, IProgressMonitor monitor) {
+        long deadlineNs = System.nanoTime() + longest.toNanos();
+        await(() -> condition.getAsBoolean() || System.nanoTime() > deadlineNs, monitor);
+    }
+
     /** Whether it could be resumed. CDT's ISuspendResume always says so, and it sends no debug events. */
     boolean isStopped() {
         return send(IResumeHandler::canExecute).filter(request -> request.isEnabled).isPresent();
     }
 
-    void resume() throws Problem {
+    void resume(IProgressMonitor monitor) throws Problem {
         Request request = send(IResumeHandler::execute).orElseThrow(
                 () -> new Problem(Messages.get("debugger.silent"), Messages.get("debugger.silent.remedy")));
         if (request.status != null && request.status.matches(IStatus.ERROR)) {
             throw new Problem(request.status.getMessage(), Messages.get("debugger.silent.remedy"));
         }
+        // A debugger may answer before it counts as running. If it has stopped again by now, waiting costs nothing.
+        awaitFor(RESUME_LAG, () -> !isStopped(), monitor);
     }
 
     /** Nothing if the debugger has gone, throws or does not answer. */

@@ -21,6 +21,7 @@ import org.eclipse.ui.handlers.IHandlerService;
 import org.eclipse.ui.part.ViewPart;
 import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
+import org.pathline.core.Query;
 import org.pathline.core.Row;
 import org.pathline.core.Table;
 import org.pathline.core.View;
@@ -41,6 +42,7 @@ import org.pathline.ui.internal.report.Session;
 import org.pathline.ui.internal.source.ActiveReport;
 import org.pathline.ui.internal.source.Hotspot;
 import org.pathline.ui.internal.source.SourceOpener;
+import org.pathline.ui.internal.spe.Measure;
 
 /** The active report's costliest functions and lines, in little room. It is linked to the editors both ways. */
 public final class HotspotsView extends ViewPart {
@@ -179,7 +181,8 @@ public final class HotspotsView extends ViewPart {
         String source = queries.run(View.SUMMARY).find(row -> row.flag("is_selected"))
                 .map(row -> Messages.get("hotspots.samples", Formats.count(row.integer("samples")), row.text("source")))
                 .orElse("");
-        return new Ranking(queries.run(View.FUNCTIONS), queries.run(View.LINES), source);
+ source = Measure.of(queries.selection()).map(Measure::title).orElse(source);
+ return new Ranking(queries.run(queries.of(View.FUNCTIONS).flag(Query.Flag.NO_INSTANCES, true)), queries.run(View.LINES), source);
     }
 
     private void show(Ranking ranking) {

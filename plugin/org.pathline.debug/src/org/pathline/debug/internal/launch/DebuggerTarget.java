@@ -10,7 +10,7 @@ import org.pathline.debug.internal.Reflection;
 
 /** Finds the machine that a CDT launch debugs on. */
 final class DebuggerTarget {
-    private static final String REMOTE_API = "org.eclipse.remote.core.";
+    private static final String REMOTE_API = "org.eclipse.remote.core";
     private static final Pattern LOOPBACK = Pattern.compile("|localhost|127(\\.\\d+){3}|\\[?::1]?");
     private static final int SSH_PORT = 22;
 
@@ -21,8 +21,8 @@ final class DebuggerTarget {
     static String of(Configuration configuration) throws Problem {
         String connection = configuration.text(Keys.CDT_CONNECTION);
         if (!connection.isEmpty()) {
-            return Reflection
-                    .askService(REMOTE_API + "IRemoteServicesManager", null, manager -> addressOf(manager, connection))
+            Reflection.start(REMOTE_API);
+ return Reflection.askService(REMOTE_API + ".IRemoteServicesManager", null, manager -> addressOf(manager, connection))
                     .orElseThrow(() -> new Problem(Messages.get("target.noConnection", connection),
                             Messages.get("target.remedy")));
         }
@@ -47,7 +47,7 @@ final class DebuggerTarget {
                 .equals(Optional.of("file"))) {
             return Optional.of("");
         }
-        return Reflection.classBeside(connection, REMOTE_API + "IRemoteConnectionHostService")
+        return Reflection.classBeside(connection, REMOTE_API + ".IRemoteConnectionHostService")
                 .flatMap(type -> Reflection.call(connection, "getService", type))
                 .flatMap(service -> Reflection.get(service, "getHostname", String.class).map(host -> {
                     String user = Reflection.get(service, "getUsername", String.class).orElse("");

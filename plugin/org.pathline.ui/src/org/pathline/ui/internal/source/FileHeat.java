@@ -16,6 +16,7 @@ import org.pathline.core.View;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.report.Loader;
+import org.pathline.ui.internal.spe.Measure;
 
 /** The active report's figures for the lines of an editor, at the places where those lines are now. */
 public final class FileHeat {
@@ -54,7 +55,7 @@ public final class FileHeat {
             }
             String source = queries.run(View.SUMMARY).find(row -> row.flag("is_selected"))
                     .map(row -> Formats.cell(row, "source")).orElse("");
-            return new FileHeat(file.get(), table, source, differences, LineMap.SAME);
+            return new FileHeat(file.get(), table, Measure.of(queries.selection()).map(Measure::title).orElse(source), differences, LineMap.SAME);
         };
     }
 
@@ -129,7 +130,10 @@ public final class FileHeat {
         if (row.integer("total") > row.integer("self")) {
             text.add(Messages.get("heat.total", dataSource, Formats.cost(row, "total")));
         }
-        for (String column : table.columnNames()) {
+        if (row.has("operations") && row.integer("operations") > 0) {
+ text.add(Messages.get("heat.operations", Formats.cell(row, "operations"), Formats.cell(row, "l1d_miss"), Formats.cell(row, "mispredicted"), Formats.cell(row, "total_latency")));
+ }
+ for (String column : table.columnNames()) {
             if (column.startsWith(OTHER_SOURCE)) {
                 String source = column.substring(OTHER_SOURCE.length());
                 text.add(Messages.get("heat.other", Formats.printable(source),
