@@ -29,7 +29,8 @@ public class CdtRemoteTest extends CdtTest {
         String name = "board " + board.port();
         InstanceScope.INSTANCE.getNode("org.eclipse.jsch.core").put("SSH2HOME", board.folder().toString());
         List.of("org.eclipse.jsch.core", "org.eclipse.remote.core").forEach(Reflection::start);
- Reflection.askService("org.eclipse.jsch.core.IJSchService", null, service -> Reflection.call(service, "getJSch"))
+        Reflection
+                .askService("org.eclipse.jsch.core.IJSchService", null, service -> Reflection.call(service, "getJSch"))
                 .ifPresent(jsch -> Reflection.call(jsch, "setKnownHosts",
                         board.folder().resolve("known_hosts").toString()));
         Object connection = Reflection
@@ -49,9 +50,10 @@ public class CdtRemoteTest extends CdtTest {
         copy.setAttribute(Keys.CDT_REMOTE_PATH, board.folder().resolve(Phases.NAME).toString());
         copy.setAttribute(Keys.CDT_PRELUDE, "export GREETING=prelude");
         // CDT misses a gdbserver that is ready before CDT has begun to read its output.
- Path gdbserver = Files.writeString(board.folder().resolve("gdbserver"), "#!/bin/sh\nsleep 2\nexec /usr/bin/python3 -m support.loopback_gdbserver \"$@\"\n");
- assertTrue(gdbserver.toFile().setExecutable(true));
- copy.setAttribute("org.eclipse.debug.core.ATTR_GDBSERVER_COMMAND", gdbserver.toString());
+        Path gdbserver = Files.writeString(board.folder().resolve("gdbserver"),
+                "#!/bin/sh\nsleep 2\nexec /usr/bin/python3 -m support.loopback_gdbserver \"$@\"\n");
+        assertTrue(gdbserver.toFile().setExecutable(true));
+        copy.setAttribute("org.eclipse.debug.core.ATTR_GDBSERVER_COMMAND", gdbserver.toString());
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             copy.setAttribute("org.eclipse.debug.core.ATTR_GDBSERVER_PORT", Integer.toString(free.getLocalPort()));
         }

@@ -18,6 +18,7 @@ import org.eclipse.debug.core.ILaunchManager;
 import org.eclipse.debug.ui.DebugUITools;
 import org.eclipse.debug.ui.IDebugUIConstants;
 import org.eclipse.jface.text.IDocument;
+import org.eclipse.ui.IEditorReference;
 import org.eclipse.ui.IPageLayout;
 import org.eclipse.ui.navigator.CommonNavigator;
 import org.eclipse.ui.texteditor.ITextEditor;
@@ -78,6 +79,11 @@ public class CdtScreenshots extends WorkbenchTest {
         Ui.run(() -> Arrays.stream(Ui.page().getViewReferences())
                 .filter(view -> view.getId().matches("(?i).*(console|problem|task|propert|regist|memory|execut).*"))
                 .forEach(Ui.page()::hideView));
+        // CDT may first show another thread, which has no source.
+        Ui.run(() -> Ui.page()
+                .closeEditors(Arrays.stream(Ui.page().getEditorReferences())
+                        .filter(editor -> editor.getId().contains("SourceNotFound")).toArray(IEditorReference[]::new),
+                        false));
         Screenshots.take(name);
     }
 

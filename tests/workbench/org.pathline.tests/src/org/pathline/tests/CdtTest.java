@@ -39,10 +39,10 @@ public class CdtTest extends DebuggerFlows {
 
     @Before
     public void makeItACProject() throws CoreException {
- makeACProject(Phases.project());
-}
+        makeACProject(Phases.project());
+    }
 
-static void makeACProject(IProject project) throws CoreException {
+    static void makeACProject(IProject project) throws CoreException {
         // The indexer reports each of its runs in the log.
         InstanceScope.INSTANCE.getNode("org.eclipse.cdt.core/indexer").put("indexerId",
                 "org.eclipse.cdt.core.nullindexer");

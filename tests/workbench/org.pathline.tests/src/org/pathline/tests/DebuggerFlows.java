@@ -54,7 +54,7 @@ import org.pathline.ui.internal.timeline.Ruler;
 public abstract class DebuggerFlows extends ProjectTest {
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("pathline.patience", 90));
 
-/** One that debugs {@link Phases}, saved. */
+    /** One that debugs {@link Phases}, saved. */
     protected abstract ILaunchConfiguration debugConfiguration() throws CoreException, IOException;
 
     static List<Integer> breakpoints() {
@@ -84,12 +84,12 @@ public abstract class DebuggerFlows extends ProjectTest {
         showDebugPerspective();
         setBreakpoints(marks);
         Instant deadline = Instant.now().plus(PATIENCE);
- ILaunch launch = debugConfiguration().launch(ILaunchManager.DEBUG_MODE, new NullProgressMonitor() {
- @Override
- public boolean isCanceled() {
- return Instant.now().isAfter(deadline);
- }
- });
+        ILaunch launch = debugConfiguration().launch(ILaunchManager.DEBUG_MODE, new NullProgressMonitor() {
+            @Override
+            public boolean isCanceled() {
+                return Instant.now().isAfter(deadline);
+            }
+        });
         awaitStop(marks[0]);
         return launch;
     }

@@ -16,8 +16,15 @@ import org.eclipse.jface.text.ITextViewer;
 import org.eclipse.jface.text.source.Annotation;
 import org.eclipse.jface.text.source.IAnnotationModel;
 import org.eclipse.jface.text.source.ISourceViewerExtension2;
+import org.eclipse.swt.custom.StyledText;
+import org.eclipse.swt.graphics.Point;
+import org.eclipse.swt.graphics.Rectangle;
+import org.eclipse.swt.widgets.Button;
+import org.eclipse.swt.widgets.Canvas;
+import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Label;
 import org.eclipse.swt.widgets.Shell;
+import org.eclipse.ui.dialogs.PreferencesUtil;
 import org.eclipse.ui.texteditor.ITextEditor;
 import org.junit.Before;
 import org.junit.Test;
@@ -103,7 +110,10 @@ public class HeatTest extends ProjectTest {
         assertEquals(hot + 2, awaitSource("phases.c"));
         editor = (ITextEditor) Ui.get(() -> Ui.page().getActiveEditor());
         assertEquals(share, Ui.get(() -> heatOf(ruler()).computeText(hot + 1)));
-        Ui.press("alt+shift+p", "s");
+        StyledText text = (StyledText) Ui.get(() -> editor.getAdapter(Control.class));
+        Ui.press("shift+F10");
+        picture("menu");
+        Ui.chooseFromMenu(text, "Show in Profile");
         awaitPane(PaneKind.CODE);
         awaitSelected(grid("source"), "line", Integer.toString(hot));
     }
@@ -127,8 +137,21 @@ public class HeatTest extends ProjectTest {
         Ui.press("alt+shift+p", "h");
         Ui.awaitEqual(0, column::getWidth);
         assertEquals(List.of(), Ui.get(this::marks));
-        Ui.press("alt+shift+p", "h");
-        ruler();
+
+        Ui.display().asyncExec(() -> PreferencesUtil
+                .createPreferenceDialogOn(Ui.window(), "org.pathline.debug.preferences", null, null).open());
+        Shell dialog = Ui.dialog("Preferences");
+        Ui.click(Ui.find(dialog, Button.class, box -> box.getText().contains("heat") && !box.getSelection()));
+        picture("preferences");
+        Ui.close(dialog, "Apply and Close");
+        Canvas ruler = ruler();
+        StyledText text = (StyledText) Ui.get(() -> editor.getAdapter(Control.class));
+        Phases.moveCaret(editor, Phases.line("fault"));
+        Point line = Ui.pointAt(ruler,
+                () -> new Rectangle(0, text.getLinePixel(Phases.line("fault") - 1), 20, text.getLineHeight()));
+        Programs.run("xdotool", "mousemove", line.x + 4, line.y, "mousemove", line.x, line.y);
+        Ui.awaitTrue("the hover", () -> String.valueOf(ruler.getToolTipText()).startsWith("between\npage-faults: "));
+        picture("hover");
     }
 
     @Test

@@ -27,13 +27,14 @@ public abstract class ProjectTest extends WorkbenchTest {
     public final void createProject() throws CoreException, IOException {
         DialogTest.assumeSampling();
         stayInPerspective();
- Phases.create();
- }
+        Phases.create();
+    }
 
- /** Or else a debugger's first stop asks about it. */
- static void stayInPerspective() {
- InstanceScope.INSTANCE.getNode("org.eclipse.debug.ui").put("org.eclipse.debug.ui.switch_perspective_on_suspend", "never");
- }
+    /** Or else a debugger's first stop asks about it. */
+    static void stayInPerspective() {
+        InstanceScope.INSTANCE.getNode("org.eclipse.debug.ui").put("org.eclipse.debug.ui.switch_perspective_on_suspend",
+                "never");
+    }
 
     @After
     public final void deleteProject() throws CoreException {

@@ -3,25 +3,21 @@ package org.pathline.tests;
 import static org.junit.Assert.assertEquals;
 
 import org.junit.Test;
-import org.pathline.ui.internal.Inputs;
 import org.pathline.ui.internal.editor.ReportEditor;
+import org.pathline.ui.internal.panes.PaneKind;
+import org.pathline.ui.internal.source.ActiveReport;
 
-/** test_restart.py runs these in turn, in two workbenches with one workspace. */
+/** test_run.py runs this in a workspace that was closed with a report behind its source. */
 public class RestartTest {
-    @Test
-    public void leaveAReportBehindItsSource() {
-        WorkbenchTest.findDemoSources();
-        WorkbenchTest.open(WorkbenchTest.demoReport());
-        Ui.run(() -> Ui.page().openEditor(Inputs.of(Programs.ROOT.resolve("demo/denoise.c")),
-                "org.eclipse.ui.DefaultTextEditor"));
-        WorkbenchTest.ruler();
-    }
-
     @Test
     public void theHeatAndTheReportAreBack() {
         assertEquals("denoise.c", Ui.get(() -> Ui.page().getActiveEditor().getTitle()));
         WorkbenchTest.ruler();
-        Ui.run(() -> Ui.page().activate(ReportEditor.showing(WorkbenchTest.demoReport()).get(0)));
+        Ui.run(() -> {
+            ReportEditor report = ReportEditor.showing(ActiveReport.get().orElseThrow().path()).get(0);
+            Ui.page().activate(report);
+            report.navigate(PaneKind.FUNCTIONS, null);
+        });
         assertEquals("median", WorkbenchTest.shown(WorkbenchTest.grid("functions"), "function").get(0));
     }
 }

@@ -72,7 +72,8 @@ final class DebugToHere {
             Breakpoints.toggle(place);
         }
         DebugBundle.start(Messages.get("debugToHere.title"), monitor -> {
-            Debuggee.awaitFor(INSERTION_PATIENCE, () -> Breakpoints.at(file, line).flatMap(Breakpoints::of).isPresent(), monitor);
+            Debuggee.awaitFor(INSERTION_PATIENCE, () -> Breakpoints.at(file, line).flatMap(Breakpoints::of).isPresent(),
+                    monitor);
             IBreakpoint breakpoint = Breakpoints.at(file, line).flatMap(Breakpoints::of).orElseThrow(
                     () -> new Problem(Messages.get("debugToHere.noBreakpoint", line, file.getFileName()), ""));
             try {

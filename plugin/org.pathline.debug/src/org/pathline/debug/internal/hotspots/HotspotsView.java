@@ -181,8 +181,9 @@ public final class HotspotsView extends ViewPart {
         String source = queries.run(View.SUMMARY).find(row -> row.flag("is_selected"))
                 .map(row -> Messages.get("hotspots.samples", Formats.count(row.integer("samples")), row.text("source")))
                 .orElse("");
- source = Measure.of(queries.selection()).map(Measure::title).orElse(source);
- return new Ranking(queries.run(queries.of(View.FUNCTIONS).flag(Query.Flag.NO_INSTANCES, true)), queries.run(View.LINES), source);
+        source = Measure.of(queries.selection()).map(Measure::title).orElse(source);
+        return new Ranking(queries.run(queries.of(View.FUNCTIONS).flag(Query.Flag.NO_INSTANCES, true)),
+                queries.run(View.LINES), source);
     }
 
     private void show(Ranking ranking) {

@@ -22,7 +22,8 @@ final class DebuggerTarget {
         String connection = configuration.text(Keys.CDT_CONNECTION);
         if (!connection.isEmpty()) {
             Reflection.start(REMOTE_API);
- return Reflection.askService(REMOTE_API + ".IRemoteServicesManager", null, manager -> addressOf(manager, connection))
+            return Reflection
+                    .askService(REMOTE_API + ".IRemoteServicesManager", null, manager -> addressOf(manager, connection))
                     .orElseThrow(() -> new Problem(Messages.get("target.noConnection", connection),
                             Messages.get("target.remedy")));
         }

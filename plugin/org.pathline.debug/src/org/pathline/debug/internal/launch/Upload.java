@@ -27,10 +27,11 @@ final class Upload {
     private static final Pattern ADDRESS =
             Pattern.compile("ssh://(?:(\\w[\\w.@-]*)@)?(\\w[\\w.-]*|\\[[\\w:.%]+])(?::(\\d{1,5}))?/?");
     /** A copy that breaks off replaces nothing, and one that runs can be replaced. */
-    private static final String SCRIPT = "[ -d \"$1\" ] && { echo \"it is a folder; add the file name\" >&2; exit 1; }; "
- + "part=$1.part$$; mkdir -p \"$(dirname \"$1\")\" && cat >\"$part\" && "
-            + "[ $(wc -c <\"$part\") -eq $2 ] && chmod 755 \"$part\" && mv -f \"$part\" \"$1\" || "
-            + "{ rm -f \"$part\"; exit 1; }";
+    private static final String SCRIPT =
+            "[ -d \"$1\" ] && { echo \"it is a folder; add the file name\" >&2; exit 1; }; "
+                    + "part=$1.part$$; mkdir -p \"$(dirname \"$1\")\" && cat >\"$part\" && "
+                    + "[ $(wc -c <\"$part\") -eq $2 ] && chmod 755 \"$part\" && mv -f \"$part\" \"$1\" || "
+                    + "{ rm -f \"$part\"; exit 1; }";
     private static final int POLL_MS = 100;
     private static final int LONGEST_COMPLAINT = 4096;
 

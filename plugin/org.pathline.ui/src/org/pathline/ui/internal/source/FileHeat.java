@@ -22,6 +22,7 @@ import org.pathline.ui.internal.spe.Measure;
 public final class FileHeat {
     static final FileHeat NONE = new FileHeat(null, Table.EMPTY, "", null, LineMap.SAME);
     private static final String OTHER_SOURCE = "self:";
+    private static final double SLIGHT_PERCENT = 0.5;
 
     private final ProfiledFile file;
     private final Table table;
@@ -55,7 +56,8 @@ public final class FileHeat {
             }
             String source = queries.run(View.SUMMARY).find(row -> row.flag("is_selected"))
                     .map(row -> Formats.cell(row, "source")).orElse("");
-            return new FileHeat(file.get(), table, Measure.of(queries.selection()).map(Measure::title).orElse(source), differences, LineMap.SAME);
+            return new FileHeat(file.get(), table, Measure.of(queries.selection()).map(Measure::title).orElse(source),
+                    differences, LineMap.SAME);
         };
     }
 
@@ -98,13 +100,19 @@ public final class FileHeat {
                 .sorted(Comparator.comparingDouble(line -> -Math.abs(rows.get(line).real("heat")))).toList();
     }
 
-    /** The share of the line itself; for a line that only calls, that of the call. */
+    /** Whether the line costs next to nothing but for what it calls. */
+    boolean isCall(Row row) {
+        return differences == null && row.real("self_percent") < SLIGHT_PERCENT
+                && row.integer("total") > 2 * row.integer("self");
+    }
+
+    /** The share of the line itself, or that of its call. */
     String label(Row row) {
         if (differences != null) {
             return differences.label(row);
         }
         return row.integer("total") == 0 ? "\u00b7"
-                : Formats.percent(row.real(row.integer("self") > 0 ? "self_percent" : "total_percent"));
+                : Formats.percent(row.real(isCall(row) ? "total_percent" : "self_percent"));
     }
 
     /** What every data source says of the line, and how far that still holds. Empty if there is nothing to say. */
@@ -131,9 +139,10 @@ public final class FileHeat {
             text.add(Messages.get("heat.total", dataSource, Formats.cost(row, "total")));
         }
         if (row.has("operations") && row.integer("operations") > 0) {
- text.add(Messages.get("heat.operations", Formats.cell(row, "operations"), Formats.cell(row, "l1d_miss"), Formats.cell(row, "mispredicted"), Formats.cell(row, "total_latency")));
- }
- for (String column : table.columnNames()) {
+            text.add(Messages.get("heat.operations", Formats.cell(row, "operations"), Formats.cell(row, "l1d_miss"),
+                    Formats.cell(row, "mispredicted"), Formats.cell(row, "total_latency")));
+        }
+        for (String column : table.columnNames()) {
             if (column.startsWith(OTHER_SOURCE)) {
                 String source = column.substring(OTHER_SOURCE.length());
                 text.add(Messages.get("heat.other", Formats.printable(source),

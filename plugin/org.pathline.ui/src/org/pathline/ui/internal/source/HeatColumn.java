@@ -205,7 +205,7 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
     }
 
     private void paintFigure(GC gc, Palette palette, Row row, Rectangle box) {
-        double level = row.real("heat");
+        double level = heat.isCall(row) ? 0 : row.real("heat");
         boolean isDoubtful = heat.isDoubtful(row);
         Color color = level != 0 ? palette.text() : heat.isComparison() ? palette.muted() : palette.accent();
         if (level != 0) {
