@@ -30,3 +30,4 @@ take 2880x1700 DialogScreenshots#options
 take 2880x1700 DialogScreenshots#counters -cssTheme org.eclipse.e4.ui.css.theme.e4_dark
 take 2880x1500 SpeScreenshots#memory
 take 2880x1300 CompareScreenshots#compare
+[ -z "${PATHLINE_CDT:-}" ] || take 2880x1500 CdtScreenshots

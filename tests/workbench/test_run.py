@@ -72,6 +72,15 @@ def test_forbidden_sampling_opens_the_bundled_capture(workspace, display):
     go_to_the_source(workspace, "bundled-demo-1", REFUSE_SAMPLING)
 
 
+def test_an_open_report_is_restored_with_its_heat(workspace, display, tmp_path, monkeypatch):
+    go_to_the_source(workspace, "bundled-demo-1", REFUSE_SAMPLING)
+    (tmp_path / "again").symlink_to(workspace)
+    monkeypatch.setenv("WORKBENCH_ARGUMENTS", f"-data {tmp_path / 'again'}")
+    done = run(ROOT / "tests" / "workbench" / "session.sh", tmp_path / "junit.xml", "RestartTest")
+    assert "passed RestartTest#theHeatAndTheReportAreBack" in done.stdout
+    assert not (workspace / ".metadata" / ".log").exists()
+
+
 @needs_sampling
 def test_no_display_prints_the_report_and_says_why(workspace):
     done = run(ROOT / "dev", "run")
