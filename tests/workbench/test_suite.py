@@ -5,7 +5,8 @@ import re
 from support.tool import ROOT
 
 SOURCES = ROOT / "tests/workbench/org.pathline.tests/src/org/pathline/tests"
-RUN_BY_TEST_RUN = {"RefusedTest"}  # it needs a workbench that may not sample
+# test_run.py runs these, each in a workbench that it has prepared.
+RUN_APART = {"RefusedTest", "RestartTest"}
 
 
 def test_the_runner_lists_every_test_class():
@@ -13,4 +14,4 @@ def test_the_runner_lists_every_test_class():
         file.stem for file in SOURCES.glob("*Test.java") if "abstract class" not in file.read_text()
     }
     listed = re.findall(r"(\w+Test)\.class", (SOURCES / "Runner.java").read_text())
-    assert sorted(listed) == sorted(classes - RUN_BY_TEST_RUN)
+    assert sorted(listed) == sorted(classes - RUN_APART)
