@@ -3,6 +3,8 @@
 
 #include <linux/perf_event.h>
 
+#include "wire/spe_packet.h"
+
 enum {
     WORD = 8,
     ATTR_SIZE_OFFSET = 4,
@@ -11,6 +13,7 @@ enum {
     FLAG_USE_CLOCK_ID = 25,
     RECORD_SIZE_SHIFT = 48,
     MOST_ATTRIBUTES = 1 << 14,
+    MOST_CORES = 4096,
 };
 
 void pl_gator_perf_deinit(struct pl_gator_perf *perf)
@@ -192,6 +195,7 @@ void pl_gator_tally_deinit(struct pl_gator_tally *tally)
 {
     pl_gator_perf_deinit(&tally->perf);
     pl_buffer_deinit(&tally->record);
+    pl_map_deinit(&tally->spe_overhangs);
 }
 
 static void count_record(struct pl_gator_tally *tally)
@@ -217,11 +221,25 @@ static void count_backtraces(struct pl_gator_tally *tally, struct pl_cursor *bod
     }
 }
 
+static struct pl_error *count_spe(struct pl_gator_tally *tally, struct pl_cursor *body)
+{
+    uint32_t cpu = pl_gator_u32(body);
+    skip_numbers(body, 1); /* the offset in that core's stream */
+    if (cpu >= MOST_CORES)
+        return NULL;
+    struct pl_map_slot *overhang = pl_map_insert(&tally->spe_overhangs, cpu, 0);
+    PL_TRY_ALLOC(overhang);
+    tally->samples += pl_spe_count_records(pl_gator_bytes(body), &overhang->value);
+    return NULL;
+}
+
 struct pl_error *pl_gator_tally_add(struct pl_gator_tally *tally, uint32_t protocol,
                                     struct pl_cursor frame)
 {
     uint32_t type = pl_gator_u32(&frame);
     uint32_t cpu;
+    if (type == PL_FRAME_PERF_AUX)
+        return count_spe(tally, &frame);
     if (type == PL_FRAME_BACKTRACE)
         count_backtraces(tally, &frame);
     if (type == PL_FRAME_PERF_ATTRS) {

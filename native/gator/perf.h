@@ -69,6 +69,7 @@ bool pl_gator_is_switch_event(const struct pl_perf_attr *attr);
 struct pl_gator_tally {
     struct pl_gator_perf perf;
     struct pl_buffer record;
+    struct pl_map spe_overhangs; /* by core */
     uint64_t samples;
     uint64_t lost;
 };

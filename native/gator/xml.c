@@ -11,6 +11,7 @@
 enum {
     DEEPEST = 32,
     MOST_ELEMENTS = 500000,
+    MOST_ATTRIBUTES = 256, /* of an element; each look-up goes through them */
 };
 
 struct builder {
@@ -50,6 +51,10 @@ static void open_element(void *context, const char *name, const char **attribute
     if (++builder->depth > DEEPEST || ++builder->count > MOST_ELEMENTS) {
         refuse(builder, builder->depth > DEEPEST ? "elements are nested too deeply"
                                                  : "there are too many elements");
+        return;
+    }
+    if (XML_GetSpecifiedAttributeCount(builder->parser) / 2 > MOST_ATTRIBUTES) {
+        refuse(builder, "an element has too many attributes");
         return;
     }
     struct pl_xml *element = pl_arena_allocate(builder->arena, 1, sizeof *element);

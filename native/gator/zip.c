@@ -136,6 +136,13 @@ struct pl_error *pl_zip_init(struct pl_zip *zip, const char *path, int fd)
     for (struct pl_cursor entry = pl_cursor_of(pl_buffer_bytes(&directory));
          pl_cursor_left(&entry);)
         PL_TRY(add_member(zip, &entry));
+    /* Bytes that unpack to nothing cost no allowance, so no two files may share them. */
+    uint64_t unclaimed = pl_file_info(fd).size;
+    for (size_t i = 0; i < zip->members.count; i++) {
+        if (zip->members.items[i].packed_size > unclaimed)
+            return damaged(zip, "its files overlap");
+        unclaimed -= zip->members.items[i].packed_size;
+    }
     return NULL;
 }
 

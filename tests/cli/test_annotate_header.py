@@ -87,10 +87,13 @@ def test_the_spans_view_sums_up_each_name(frames):
 
 def test_a_selection_of_spans_is_the_sum_of_their_ranges(frames):
     report = frames[0]
-    slowest = sorted(frame_rows(report), key=lambda row: -row["duration"])[:17]
+    ranked = sorted(frame_rows(report), key=lambda row: -row["duration"])
+    # Two frames can take the same nanoseconds, and no limit would part those.
+    count = max(n for n in range(1, 18) if ranked[n - 1]["duration"] > ranked[n]["duration"])
+    slowest = ranked[:count]
     expected = sum((Counter(stacks(report, *time_range(row))) for row in slowest), Counter())
     assert expected.total() > 50
-    assert stacks(report, "--span", "frame #", "--slowest", "17") == expected
+    assert stacks(report, "--span", "frame #", "--slowest", count) == expected
     limit = f"{slowest[-1]['duration']:.9f}"
     assert stacks(report, "--span", "fr*", "--longer-than", limit) == expected
     one = slowest[0]

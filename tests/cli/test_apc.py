@@ -12,6 +12,7 @@ from support import apc
 from support.apc import MS, SECOND, TIMER, ZERO, Event, counted, element, packed
 from support.capture import counters, self_counts, summary, warnings
 from support.programs import AARCH64, build, code_segment, symbols
+from support.streamline_annotations import message
 from support.tool import pathline, rows, run, stacks
 
 BASE = 0x5500000000
@@ -225,6 +226,29 @@ def test_kernel_annotations_are_tracepoints(folder):
     )
 
 
+def test_spans_that_arrive_after_their_thread_has_ended_keep_their_lengths(folder):
+    def greeting(tid):
+        return b"ANNOTATE 5\n" + struct.pack("<IIB", tid, 100, 0)
+
+    def text(time_ms, words):
+        return message(1, ZERO + time_ms * MS, 0, words)
+
+    def end(time_ms, tid):
+        body = struct.pack("<IIIIQ", 100, 100, tid, 100, ZERO + time_ms * MS)
+        return TIMER.side_band(4, time_ms * MS, tid, body, pid=100)
+
+    frames = [*apc.beginning(apc.thread(100, 101, "one"), apc.thread(100, 102, "two"))]
+    frames += [apc.external(1, greeting(101) + text(10, "ends late"))]
+    frames += [apc.data(1, end(50, 101), end(70, 102))]
+    frames += [apc.busy(second * SECOND, 1000) for second in range(30)]
+    frames += [apc.external(1, text(30, "")), apc.external(2, greeting(102) + text(20, "open"))]
+    found = rows(apc.write(folder, frames), "log")
+    assert [(r["text"], r["thread"], r["duration"], r["is_unfinished"]) for r in found] == [
+        ("ends late", "one", 0.02, False),
+        ("open", "two", 0.05, True),
+    ]
+
+
 def test_modules_are_placed_by_the_kernels_symbols(folder):
     module = apc.KERNEL - 0x100000
     listed = apc.kallsyms(f"{module:x} t spin\t[fan]\n{module + 0x40:x} t stop\t[fan]\n")
@@ -339,9 +363,10 @@ def test_what_cannot_be_opened_is_explained(folder, tmp_path):
         ('<!DOCTYPE e [<!ENTITY x SYSTEM "secret">]><events>&x;</events>', "DOCTYPE"),
         ('<!DOCTYPE e [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><events a="&b;"/>', "DOCTYPE"),
         ("<events>" * 100 + "</events>" * 100, "nested too deeply"),
+        (element("events", **{f"a{n}": n for n in range(257)}), "too many attributes"),
         ("<events>\n<category>\n</events>", "line 3: mismatched tag"),
     ],
-    ids=["outside", "expanding", "deep", "broken"],
+    ids=["outside", "expanding", "deep", "wide", "broken"],
 )
 def test_bad_xml_costs_only_what_it_would_have_said(folder, text, reason):
     apc.write(folder, [*apc.beginning(), apc.busy(0, 4)], events=text)
@@ -399,6 +424,15 @@ def test_bad_zips_are_refused(folder, tmp_path):
     assert "list of files is missing" in failure(archive)
     (folder / "0000000000").write_bytes(bytes(70 << 20))
     assert "more than 200 times its size" in failure(zipped(archive, folder))
+
+
+def test_a_zip_cannot_have_the_same_bytes_unpacked_over_and_over(folder, tmp_path):
+    archive = tmp_path / "run.apc.zip"
+    apc.write(folder, [*apc.beginning(), apc.busy(0, 4)])
+    with zipfile.ZipFile(zipped(archive, folder), "a") as appending:
+        appending.writestr("run.apc/filling", bytes(10_000))
+        appending.filelist += [appending.getinfo("run.apc/filling")] * 9
+    assert "its files overlap" in failure(archive)
 
 
 def test_damage_never_crashes(folder):

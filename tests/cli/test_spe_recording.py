@@ -4,10 +4,12 @@ import errno
 import json
 import os
 import platform
+import shutil
 
 import pytest
-from support.capture import needs_root, write_tree
-from support.spe import MADE_UP_PMU, PMU, TYPE, doubts, dumped, made_up_tree
+from support.annotated import QUIET
+from support.capture import END, chunks, needs_root, write_tree
+from support.spe import MADE_UP_PMU, PMU, TYPE, doubts, dumped, follow, made_up_tree
 from support.tool import PATHLINE, pathline, rows, run
 
 CORE = min(os.sched_getaffinity(0))
@@ -69,13 +71,14 @@ def test_the_ring_is_drained_whole_as_it_wraps(device, tmp_path, scope):
     program.write_bytes(device.read_bytes())
     program.chmod(0o755)
     words = ["--rate", "none", "--no-kernel", "-e", "spe@2048", "--", program]
-    lines, _ = record(device, tmp_path, *scope, *words)
+    lines, said = record(device, tmp_path, *scope, *words)
     assert any(line.get("pid") == -1 for line in lines) == ("-a" in scope)
     if "-a" not in scope:
         program.unlink()  # the capture has it, though the agent saw no sample in it
     report = tmp_path / "run.plr"
     pathline("analyze", tmp_path / "run.plc", "-o", report)
     count = lines[-1]["records"]
+    assert f"recorded: {count} samples" in said
     assert count * 35 > lines[-1]["ring"]
     found = dumped(report)
     assert [row[6] for row in found] == [number % 4096 for number in range(count)]
@@ -86,6 +89,22 @@ def test_the_ring_is_drained_whole_as_it_wraps(device, tmp_path, scope):
     assert [row["tid"] for row in threads] == [int((tmp_path / "ready").read_text())]
     assert rows(report, "memory")[0]["variables"] == "counters"
     assert doubts(report) == {"spe-collisions": 1, "spe-truncated": 1}
+
+
+def test_a_followed_capture_ends_as_its_later_analysis(device, tmp_path):
+    # A follower shows records only once the agent has gone half a second beyond them.
+    command = ["sh", "-c", '"$0" && sleep 1', device]
+    record(device, tmp_path, *QUIET, "--no-kernel", "-e", "spe@2048", "--", *command)
+    original, growing = tmp_path / "run.plc", tmp_path / "growing.plc"
+    data = (original / "stream").read_bytes()
+    last = max(at for kind, at, _ in chunks(original) if kind == END)
+    shutil.copytree(original, growing)
+    live = follow(growing, "stream", data[:last], data[last:], "spe")
+    saved = tmp_path / "saved.plr"
+    pathline("analyze", growing, "-o", saved)
+    assert dumped(live) == dumped(saved)
+    for view in "lines", "memory", "threads", "warnings":
+        assert rows(live, view, "--source", "spe") == rows(saved, view, "--source", "spe")
 
 
 @pytest.mark.parametrize(

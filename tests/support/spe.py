@@ -1,5 +1,7 @@
 """Writes synthetic SPE records, and perf.data files that hold them. None comes from hardware."""
 
+import fcntl
+import json
 import random
 import re
 import struct
@@ -7,9 +9,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.capture import finish, running, wait_until
 from support.perf_file import CPU, IDENTIFIER, IP, TID, TIME, PerfFile, feature_text, framed, words
 from support.programs import AARCH64, TOOLS, symbols, warnings
-from support.tool import WORKLOADS, run
+from support.tool import PATHLINE, WORKLOADS, pathline, run
 
 LISTS = WORKLOADS / "spe" / "lists.c"
 PMU_TYPE = 8
@@ -155,6 +158,30 @@ def dumped(report):
     """Time, core, thread, image, address, data address and latency of each stored operation."""
     lines = run(TOOLS / "dump_operations", report).stdout.splitlines()
     return [tuple(w if i == 3 else int(w) for i, w in enumerate(line.split())) for line in lines]
+
+
+def follow(capture, name, first, rest, source):
+    """Plays the recorder of the file `name`, and writes `rest` once `source` shows samples.
+
+    Returns the report of the analysis that followed it.
+    """
+    live = capture.with_name("live.plr")
+
+    def has_samples():
+        done = pathline("report", live, "--view", "summary", "--format", "json", status=None)
+        found = json.loads(done.stdout)["rows"] if done.returncode == 0 else []
+        return any(row["samples"] for row in found if row["source"] == source)
+
+    with (capture / name).open("wb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.write(first)
+        file.flush()
+        with running(PATHLINE, "analyze", capture, "--follow", "-o", live) as analysis:
+            wait_until(has_samples)
+            file.write(rest)
+            file.close()
+            finish(analysis)
+    return live
 
 
 class Lists:

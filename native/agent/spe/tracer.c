@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "pathline/capture.h"
+#include "wire/spe_packet.h"
 
 enum {
     ALL_THREADS = -1,
@@ -205,10 +206,12 @@ static struct pl_error *drain_bytes(struct pl_spe_tracer *tracer, uint32_t cpu,
                                         .time_ns = pl_clock_monotonic_ns()};
     /* All or nothing, because only the head is sure to lie between two records. */
     bool drops = pl_records_must_drop(records, false);
+    uint32_t overhang = 0;
     for (struct pl_bytes bytes; pl_aux_ring_next(ring, LARGEST_PIECE, &piece.offset, &bytes);) {
         tracer->dropped_bytes += drops ? bytes.size : 0;
         if (drops)
             continue;
+        records->link->status.samples += pl_spe_count_records(bytes, &overhang);
         piece.count = (uint32_t)bytes.size;
         piece.size = (uint16_t)(sizeof piece + (bytes.size + WORD - 1) / WORD * WORD);
         uint8_t *place = pl_records_add(records, piece.size);

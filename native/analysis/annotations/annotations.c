@@ -34,6 +34,8 @@ void pl_annotations_deinit(struct pl_annotations *annotations)
     pl_vector_deinit(&annotations->tracks);
     pl_map_deinit(&annotations->tracks_by_key);
     pl_map_deinit(&annotations->last_tracks_by_tid);
+    pl_vector_deinit(&annotations->thread_ends_ns);
+    pl_map_deinit(&annotations->thread_ends_by_tid);
     pl_vector_deinit(&annotations->names);
     pl_map_deinit(&annotations->names_by_key);
     pl_vector_deinit(&annotations->counters);
@@ -126,12 +128,29 @@ static struct pl_error *cut_track(struct pl_annotations *annotations, struct pl_
     return NULL;
 }
 
+/* Cuts the track's spans at the end of their thread, if that came before `now_ns`. */
+static struct pl_error *cut_if_orphaned(struct pl_annotations *annotations,
+                                        struct pl_track_state *track, uint64_t now_ns)
+{
+    uint32_t index = pl_map_get(&annotations->thread_ends_by_tid, track->owner);
+    if (!track->owner || !track->open.count || index == PL_NONE)
+        return NULL;
+    uint64_t end_ns = annotations->thread_ends_ns.items[index];
+    bool is_orphaned = track->open.items[0].entry.start_ns <= end_ns && end_ns < now_ns;
+    return is_orphaned ? cut_track(annotations, track, end_ns) : NULL;
+}
+
 struct pl_error *pl_annotations_end_thread(struct pl_annotations *annotations, uint32_t tid,
                                            uint64_t time_ns)
 {
     for (uint32_t index = pl_map_get(&annotations->last_tracks_by_tid, tid); index != PL_NONE;
          index = annotations->tracks.items[index].previous_of_thread)
-        PL_TRY(cut_track(annotations, &annotations->tracks.items[index], time_ns));
+        PL_TRY(cut_if_orphaned(annotations, &annotations->tracks.items[index], time_ns));
+    const struct pl_map_slot *slot = pl_map_insert(&annotations->thread_ends_by_tid, tid,
+                                                   (uint32_t)annotations->thread_ends_ns.count);
+    PL_TRY_ALLOC(slot && pl_vector_resize(&annotations->thread_ends_ns,
+                                          annotations->thread_ends_by_tid.count));
+    annotations->thread_ends_ns.items[slot->value] = time_ns;
     return NULL;
 }
 
@@ -150,7 +169,9 @@ static void forget_open_spans(struct pl_annotations *annotations, uint32_t tid)
 struct pl_error *pl_annotations_replace(struct pl_annotations *annotations,
                                         const struct pl_entry *entry)
 {
-    PL_TRY(end_span(annotations, &annotations->tracks.items[entry->track], entry->start_ns));
+    struct pl_track_state *track = &annotations->tracks.items[entry->track];
+    PL_TRY(cut_if_orphaned(annotations, track, entry->start_ns));
+    PL_TRY(end_span(annotations, track, entry->start_ns));
     return *entry->text ? begin_span(annotations, entry) : NULL;
 }
 
@@ -165,9 +186,11 @@ static struct pl_error *take_span(struct pl_annotations *annotations, const stru
         return NULL;
     if (given->kind == PL_ANNOTATION_TEXT)
         return pl_annotations_replace(annotations, &entry);
+    struct pl_track_state *track = &annotations->tracks.items[entry.track];
+    PL_TRY(cut_if_orphaned(annotations, track, entry.start_ns));
     if (given->kind == PL_ANNOTATION_BEGIN)
         return begin_span(annotations, &entry);
-    return end_span(annotations, &annotations->tracks.items[entry.track], entry.start_ns);
+    return end_span(annotations, track, entry.start_ns);
 }
 
 static struct pl_error *take_instant(struct pl_annotations *annotations,
@@ -262,8 +285,10 @@ struct pl_error *pl_annotations_finish(struct pl_annotations *annotations)
 {
     struct pl_analysis *analysis = annotations->analysis;
     uint64_t end_ns = analysis->model.info.end_ns;
-    for (size_t i = 0; i < annotations->tracks.count; i++)
+    for (size_t i = 0; i < annotations->tracks.count; i++) {
+        PL_TRY(cut_if_orphaned(annotations, &annotations->tracks.items[i], end_ns));
         PL_TRY(cut_track(annotations, &annotations->tracks.items[i], end_ns));
+    }
     for (size_t i = 0; i < annotations->jobs.count; i++) {
         struct pl_open_job *job = &annotations->jobs.items[i];
         job->open.entry.is_unfinished = true;

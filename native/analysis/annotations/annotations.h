@@ -21,6 +21,8 @@ struct pl_annotations {
     PL_VECTOR(struct pl_track_state) tracks; /* beside the model's */
     struct pl_map tracks_by_key;
     struct pl_map last_tracks_by_tid;
+    PL_VECTOR(uint64_t) thread_ends_ns; /* the latest under each tid */
+    struct pl_map thread_ends_by_tid;
     PL_VECTOR(struct pl_given_name) names;
     struct pl_map names_by_key;
     PL_VECTOR(struct pl_program_counter) counters;
@@ -49,7 +51,7 @@ enum pl_annotation_timing pl_annotations_judge(struct pl_annotations *annotation
 /* An event that came late keeps its time. */
 struct pl_error *pl_annotations_take(struct pl_annotations *annotations,
                                      const struct pl_event *event);
-/* Ends the spans that a thread leaves open. */
+/* Tells when the spans that a thread leaves open end. Its last annotations may yet come. */
 struct pl_error *pl_annotations_end_thread(struct pl_annotations *annotations, uint32_t tid,
                                            uint64_t time_ns);
 /* Before a commit: stores what has ended, and gives the tracks their latest names. */

@@ -35,6 +35,7 @@ struct pl_open_entry {
 struct pl_track_state {
     struct pl_subject subject;
     bool has_own_name;
+    uint32_t owner;              /* the tid with which its spans end, or 0 */
     uint32_t previous_of_thread; /* or PL_NONE */
     uint64_t excess_depth;       /* spans that are open but were left out */
     PL_VECTOR(struct pl_open_entry) open;

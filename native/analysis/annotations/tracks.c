@@ -104,8 +104,9 @@ struct pl_error *pl_annotations_track(struct pl_annotations *annotations, struct
         return NULL;
     /* Activities end with the process's first thread. */
     uint32_t owner = subject.kind == PL_TRACK_ACTIVITIES ? subject.pid : subject.tid;
-    struct pl_track_state state = {
-        subject, *name, .previous_of_thread = pl_map_get(&annotations->last_tracks_by_tid, owner)};
+    struct pl_track_state state = {subject, *name, owner,
+                                   .previous_of_thread =
+                                       pl_map_get(&annotations->last_tracks_by_tid, owner)};
     uint32_t index = (uint32_t)model->tracks.count;
     PL_TRY_ALLOC(pl_vector_push(&annotations->tracks, state) &&
                  pl_vector_push(&model->tracks, added) &&

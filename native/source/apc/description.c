@@ -28,6 +28,7 @@ void pl_apc_description_deinit(struct pl_apc_description *description)
     pl_map_deinit(&description->cores_by_cpu);
     pl_vector_deinit(&description->cookie_names);
     pl_map_deinit(&description->cookies);
+    pl_map_deinit(&description->spe_keys);
     pl_map_deinit(&description->linked_pids);
     pl_buffer_deinit(&description->premises);
 }
@@ -108,6 +109,10 @@ struct pl_error *pl_apc_description_begin(struct pl_apc_description *description
     if (description->captured && !events)
         PL_TRY(pl_recording_warn(recording, "copy one from a capture by the same gatord",
                                  "without events.xml, counters have no titles, units or scales"));
+    PL_XML_EACH (spe, pl_xml_child(description->captured, "counters"), "spe") {
+        if (pl_xml_number(spe, "key", 16, &number))
+            PL_TRY_ALLOC(pl_map_put(&description->spe_keys, (uint32_t)number, 0));
+    }
     description->counters.recording = recording;
     return pl_apc_counters_read(&description->counters, description->captured, events);
 }
@@ -281,11 +286,8 @@ static const char *name_by_attribute(const struct pl_perf_attr *attr,
 
 static bool is_spe(const struct pl_apc_description *description, uint32_t index)
 {
-    uint64_t key;
-    PL_XML_EACH (spe, pl_xml_child(description->captured, "counters"), "spe") {
-        if (pl_xml_number(spe, "key", 16, &key) && key == description->perf.keys.items[index].key)
-            return true;
-    }
+    if (pl_map_get(&description->spe_keys, description->perf.keys.items[index].key) != PL_NONE)
+        return true;
     return description->spe_type &&
            description->perf.decoder.attrs.items[index].type == description->spe_type;
 }

@@ -31,6 +31,7 @@ struct pl_apc_description {
     uint64_t zero_ns;        /* events are on CLOCK_MONOTONIC_RAW, and this is the start */
     uint64_t perf_offset_ns; /* is added to the times of perf records; it may wrap */
     uint32_t spe_type;       /* in attributes; 0 for none */
+    struct pl_map spe_keys;  /* those that captured.xml lists */
 
     struct pl_apc_counters counters;
     struct pl_gator_perf perf;

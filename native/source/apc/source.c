@@ -115,6 +115,8 @@ static struct pl_error *look_ahead(struct apc_source *apc)
         if (!apc->has_begun)
             PL_TRY(pl_apc_synchronize(description, apc->frames));
     }
+    /* The daemon hands SPE's bytes over whenever a buffer fills, however old they are. */
+    apc->needs_second_look |= apc->is_growing && apc->source.spe;
     apc->has_begun = true;
     PL_TRY(survey_new_frames(apc));
     if (apc->source.spe && !apc->is_growing)

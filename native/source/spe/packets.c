@@ -1,24 +1,21 @@
-/* The packets of the Statistical Profiling Extension. A header's bits 5:4 give the size of its
- * payload, so even an unknown packet can be passed over. */
+/* The packets of the Statistical Profiling Extension. */
 #include "source/spe/packets.h"
 
 #include <string.h>
 
 #include "base/bits.h"
+#include "wire/spe_packet.h"
 
 enum header {
     HEADER_PADDING = 0x00,
-    HEADER_END = 0x01,
-    HEADER_FIRST_PREFIX = 0x20, /* up to the next: the real header follows */
-    HEADER_FIRST_WITH_PAYLOAD = 0x40,
-    HEADER_EVENTS = 0x42,      /* in four sizes */
-    HEADER_DATA_SOURCE = 0x43, /* likewise */
+    HEADER_FIRST_PREFIX = 0x20, /* up to those with a payload: the real header follows */
+    HEADER_EVENTS = 0x42,       /* in four sizes */
+    HEADER_DATA_SOURCE = 0x43,  /* likewise */
     HEADER_OTHER_OPERATION = 0x48,
     HEADER_MEMORY_OPERATION = 0x49,
     HEADER_BRANCH_OPERATION = 0x4a,
     HEADER_CONTEXT_EL1 = 0x64,
     HEADER_CONTEXT_EL2 = 0x65,
-    HEADER_TIMESTAMP = 0x71,
     HEADER_COUNTER = 0x98, /* plus an index */
     HEADER_ADDRESS = 0xb0, /* likewise */
 };
@@ -49,14 +46,9 @@ static uint8_t mode_of(uint64_t address)
     return level == MONITOR_LEVEL ? PL_MODE_OTHER : level ? PL_MODE_KERNEL : PL_MODE_USER;
 }
 
-static inline size_t payload_size(unsigned header)
-{
-    return header < HEADER_FIRST_WITH_PAYLOAD ? 0 : (size_t)1 << (header >> 4 & 3);
-}
-
 static inline bool is_prefix(unsigned header)
 {
-    return header >= HEADER_FIRST_PREFIX && header < HEADER_FIRST_WITH_PAYLOAD;
+    return header >= HEADER_FIRST_PREFIX && header < PL_SPE_HEADER_FIRST_WITH_PAYLOAD;
 }
 
 static inline uint64_t word_at(const uint8_t *bytes)
@@ -108,13 +100,13 @@ __attribute__((always_inline)) static inline size_t apply(struct pl_spe_decoder 
         return set_events(operation, (uint16_t)word, sizeof(uint16_t));
     case HEADER_EVENTS + 2 * SIZE_STEP:
     case HEADER_EVENTS + 3 * SIZE_STEP:
-        return set_events(operation, (uint32_t)word, payload_size(header));
+        return set_events(operation, (uint32_t)word, pl_spe_payload_size(header));
     case HEADER_DATA_SOURCE:
         return set_data_source(record, (uint8_t)word, sizeof(uint8_t));
     case HEADER_DATA_SOURCE + SIZE_STEP:
     case HEADER_DATA_SOURCE + 2 * SIZE_STEP:
     case HEADER_DATA_SOURCE + 3 * SIZE_STEP:
-        return set_data_source(record, (uint16_t)word, payload_size(header));
+        return set_data_source(record, (uint16_t)word, pl_spe_payload_size(header));
     case HEADER_OTHER_OPERATION:
         operation->traits |= (word & 0x89) == 0x08 ? PL_TRAIT_VECTOR : 0;
         return sizeof(uint8_t);
@@ -132,7 +124,7 @@ __attribute__((always_inline)) static inline size_t apply(struct pl_spe_decoder 
         /* Branch targets, physical addresses and a core's own counters are known, but not used. */
         decoder->unknown_packets += (header & ~(unsigned)INDEX_MASK) != HEADER_ADDRESS &&
                                     (header & ~(unsigned)INDEX_MASK) != HEADER_COUNTER;
-        return payload_size(header);
+        return pl_spe_payload_size(header);
     }
 }
 
@@ -159,7 +151,7 @@ static size_t take_prefixed(struct pl_spe_decoder *decoder, struct pl_traced_ope
                             const uint8_t *packet, uint64_t offset)
 {
     unsigned family = packet[1] & ~(unsigned)INDEX_MASK;
-    size_t size = payload_size(packet[1]);
+    size_t size = pl_spe_payload_size(packet[1]);
     if (packet[1] == HEADER_PADDING) {
         uint64_t alignment = UINT64_C(2) << (packet[0] & ALIGNMENT_MASK);
         decoder->skip_until = (offset + 1 + alignment) & ~(alignment - 1);
@@ -182,10 +174,10 @@ static size_t decode_run(struct pl_spe_decoder *decoder, const uint8_t *bytes, s
     size_t next = 0;
     while (next < limit) {
         unsigned header = bytes[next];
-        if (header == HEADER_TIMESTAMP) {
+        if (header == PL_SPE_HEADER_TIMESTAMP) {
             operation->time_ns = word_at(bytes + next + 1);
             next += 1 + sizeof(uint64_t);
-        } else if (header > HEADER_END && PL_LIKELY(!is_prefix(header))) {
+        } else if (header > PL_SPE_HEADER_END && PL_LIKELY(!is_prefix(header))) {
             next += 1 + apply(decoder, operation, header, word_at(bytes + next + 1));
             continue;
         } else if (header == HEADER_PADDING) {
@@ -193,7 +185,7 @@ static size_t decode_run(struct pl_spe_decoder *decoder, const uint8_t *bytes, s
             next += word ? pl_lowest_bit(word) / 8 : sizeof word;
             next = PL_MIN(next, limit);
             continue;
-        } else if (header == HEADER_END) {
+        } else if (header == PL_SPE_HEADER_END) {
             next++;
         } else {
             next += take_prefixed(decoder, operation, bytes + next, decoder->offset + next);
@@ -229,7 +221,7 @@ static size_t carry_byte(struct pl_spe_decoder *decoder, struct pl_bytes *bytes,
     consume(decoder, bytes, 1);
     size_t header_size = is_prefix(packet[0]) ? 2 : 1;
     size_t size = decoder->carried_size;
-    if (size < header_size || size < header_size + payload_size(packet[header_size - 1]))
+    if (size < header_size || size < header_size + pl_spe_payload_size(packet[header_size - 1]))
         return 0;
     decoder->offset -= size;
     size_t taken;
