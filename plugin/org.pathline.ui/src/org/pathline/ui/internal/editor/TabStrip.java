@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 import org.eclipse.jface.resource.JFaceResources;
 import org.eclipse.swt.SWT;
@@ -22,10 +23,15 @@ import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.Surface;
 import org.pathline.ui.internal.Tab;
 
-/** The panes' tabs. Where there is little room, only the selected one keeps its title. */
+/** The panes' tabs. Where there is little room their icons go, and where there is less, all titles but one. */
 public final class TabStrip extends Surface {
     private static final int PADDING = 10;
+    private static final int NARROW_PADDING = 7;
     private static final int ICON_ROOM = 22;
+
+    private enum Look {
+        FULL, TITLES, ICONS
+    }
 
     private final List<? extends Tab> all;
     private final Set<Tab> hidden = new HashSet<>();
@@ -78,16 +84,29 @@ public final class TabStrip extends Surface {
         return measure(JFaceResources.getDefaultFont(), this::arrange);
     }
 
+    private int widthOf(GC gc, Tab kind, Look look) {
+        if (look == Look.TITLES) {
+            return gc.stringExtent(kind.title()).x + 2 * NARROW_PADDING;
+        }
+        return look == Look.FULL || kind == selected
+                ? gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING
+                : ICON_ROOM + PADDING + 4;
+    }
+
+    private Look chooseLook(GC gc) {
+        return Stream.of(Look.FULL, Look.TITLES)
+                .filter(look -> all.stream().filter(this::has).mapToInt(kind -> widthOf(gc, kind, look))
+                        .sum() <= getClientArea().width)
+                .findFirst().orElse(Look.ICONS);
+    }
+
     private Map<Tab, Rectangle> arrange(GC gc) {
         Rectangle area = getClientArea();
-        List<? extends Tab> kinds = all.stream().filter(this::has).toList();
-        int wanted = kinds.stream().mapToInt(kind -> gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING).sum();
+        Look look = chooseLook(gc);
         Map<Tab, Rectangle> tabs = new LinkedHashMap<>();
         int x = 0;
-        for (Tab kind : kinds) {
-            int width = wanted <= area.width || kind == selected
-                    ? gc.stringExtent(kind.title()).x + ICON_ROOM + 2 * PADDING
-                    : ICON_ROOM + PADDING + 4;
+        for (Tab kind : all.stream().filter(this::has).toList()) {
+            int width = widthOf(gc, kind, look);
             tabs.put(kind, new Rectangle(x, 0, width, area.height));
             x += width;
         }
@@ -108,15 +127,19 @@ public final class TabStrip extends Surface {
     protected void paint(GC gc, Palette palette) {
         Color background = getParent().getBackground();
         Drawing.fill(gc, background, getClientArea());
+        boolean hasIcons = chooseLook(gc) != Look.TITLES;
+        int indent = hasIcons ? PADDING + ICON_ROOM : NARROW_PADDING;
         arrange(gc).forEach((kind, tab) -> {
             if (kind == selected || kind == hovered) {
                 Drawing.fillRounded(gc,
                         kind == selected ? palette.accent() : Palette.blend(background, palette.text(), 0.25),
                         new Rectangle(tab.x + 4, tab.height - 3, tab.width - 8, 6), 2);
             }
-            gc.drawImage(kind.icon().image(), tab.x + PADDING, (tab.height - 17) / 2);
+            if (hasIcons) {
+                gc.drawImage(kind.icon().image(), tab.x + PADDING, (tab.height - 17) / 2);
+            }
             Drawing.text(gc, kind.title(), Palette.blend(background, palette.text(), kind == selected ? 1 : 0.72),
-                    new Rectangle(tab.x + PADDING + ICON_ROOM, -1, tab.width - ICON_ROOM - PADDING, tab.height),
+                    new Rectangle(tab.x + indent, -1, tab.width - indent, tab.height),
                     SWT.LEFT);
         });
     }
