@@ -357,6 +357,11 @@ def test_what_cannot_be_opened_is_explained(folder, tmp_path):
     assert "binary mode" in failure(folder)
 
 
+def test_a_file_inside_a_capture_leads_to_its_folder(folder):
+    apc.write(folder, apc.beginning())
+    assert f"open its folder, {folder}" in failure(folder / "captured.xml")
+
+
 @pytest.mark.parametrize(
     "text, reason",
     [

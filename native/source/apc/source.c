@@ -281,5 +281,11 @@ struct pl_error *pl_apc_explain_lookalike(const char *path)
         return pl_error_advise(
             pl_error_create(PL_ERROR_FORMAT, "%s lacks its data, the file " PL_APC_DATA_NAME, path),
             "copy the whole folder from the target again");
+    PL_AUTO_FREE char *folder = pl_path_folder(name);
+    PL_TRY_ALLOC(folder);
+    if (pl_ends_with(folder, ".apc") && pl_is_apc(folder))
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_FORMAT, "%s is only a part of a capture", path),
+            "open its folder, %s", folder);
     return NULL;
 }
