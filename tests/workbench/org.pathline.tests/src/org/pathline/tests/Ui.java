@@ -101,6 +101,15 @@ final class Ui {
         return value;
     }
 
+    /** For input that may have missed its aim. It waits longer than a double click takes. */
+    static boolean holdsSoon(Callable<Boolean> condition) {
+        Instant deadline = Instant.now().plusSeconds(3);
+        while (!get(condition) && Instant.now().isBefore(deadline)) {
+            pause(POLL_MS);
+        }
+        return get(condition);
+    }
+
     static void awaitEqual(Object expected, Callable<Object> reading) {
         await(reading, expected::equals, expected.toString());
     }

@@ -49,6 +49,7 @@ import org.pathline.ui.internal.timeline.TimelinePane;
 
 /** What the tests share. Each starts without editors, and fails if anything is logged while it runs. */
 public abstract class WorkbenchTest {
+    private static final int CLICK_ATTEMPTS = 5;
     private static final Queue<IStatus> LOGGED = new ConcurrentLinkedQueue<>();
 
     static {
@@ -230,6 +231,14 @@ public abstract class WorkbenchTest {
             tree.setTopItem(item);
             return shown.call().height == item.getBounds().height;
         });
-        Ui.click(tree, shown, button, times);
+        // The rows move when the list is read again, and a click may then land on one that is about to go.
+        for (int attempt = 0; attempt < CLICK_ATTEMPTS; attempt++) {
+            Ui.click(tree, shown, button, times);
+            if (times > 1 || Ui.holdsSoon(() -> tree.isFocusControl()
+                    && List.of(tree.getSelection()).equals(List.of(search.call().orElseThrow())))) {
+                return;
+            }
+        }
+        throw new AssertionError(name + " cannot be selected");
     }
 }
