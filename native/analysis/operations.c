@@ -101,6 +101,8 @@ static struct pl_error *write_rows(struct pl_operations *operations)
     size_t rows = operations->rows;
     operations->rows = 0;
     analysis->sample_count += rows;
+    /* Samples of other sources may be adding to the stacks. */
+    PL_TRY(pl_pool_wait(analysis->pool, &operations->site.stacks->job));
     if (analysis->self_samples.count < analysis->frames.list.count)
         PL_TRY_ALLOC(pl_vector_resize(&analysis->self_samples, analysis->frames.list.count));
     for (size_t row = 0; row < rows; row++)
