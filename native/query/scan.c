@@ -66,24 +66,24 @@ static bool touches_time(const struct scan *scan, uint64_t first_ns, uint64_t la
            pl_ranges_touch(scan->ranges, first_ns - start_ns, last_ns - start_ns);
 }
 
-static bool is_selected(const struct scan *scan, enum pl_stream_kind kind, unsigned deciding,
+/* The columns that decide whether a row is selected; null for one that does not. */
+struct deciders {
+    const uint64_t *times;
+    const uint64_t *threads;
+    const uint64_t *cpus;
+};
+
+static bool is_selected(const struct scan *scan, enum pl_stream_kind kind, struct deciders by,
                         size_t row)
 {
-    uint64_t *const *columns = scan->batch.columns;
-    if (deciding & PL_COLUMN_BIT(PL_STREAM_TIME)) {
-        uint64_t time_ns = columns[PL_STREAM_TIME][row];
-        if (!touches_time(scan, time_ns, time_ns))
-            return false;
-    }
-    if (scan->has_thread) {
-        uint64_t thread = columns[PL_STREAM_THREAD][row];
-        if (thread != PL_NONE && !scan->has_thread[thread])
-            return false;
-    }
-    if (!scan->cpus.count)
+    if (by.times && !touches_time(scan, by.times[row], by.times[row]))
+        return false;
+    if (by.threads && by.threads[row] != PL_NONE && !scan->has_thread[by.threads[row]])
+        return false;
+    if (!by.cpus)
         return true;
-    uint64_t cpu = columns[PL_STREAM_CPU][row];
-    return cpu == PL_NONE ? kind != PL_STREAM_SAMPLES : set_allows(&scan->cpus, cpu);
+    return by.cpus[row] == PL_NONE ? kind != PL_STREAM_SAMPLES
+                                   : set_allows(&scan->cpus, by.cpus[row]);
 }
 
 static struct pl_error *read_batch(struct scan *scan, const struct pl_segment *segment,
@@ -101,9 +101,12 @@ static struct pl_error *read_batch(struct scan *scan, const struct pl_segment *s
             PL_TRY_ARRAY(&scan->arena, batch->columns[column], PL_SEGMENT_MAX_ROWS);
         PL_TRY(pl_reader_column(scan->reader, segment, column, batch->columns[column]));
     }
+    struct deciders by = {is_cut ? batch->columns[PL_STREAM_TIME] : NULL,
+                          scan->has_thread ? batch->columns[PL_STREAM_THREAD] : NULL,
+                          scan->cpus.count ? batch->columns[PL_STREAM_CPU] : NULL};
     batch->count = deciding ? 0 : segment->rows;
     for (size_t row = 0; deciding && row < segment->rows; row++) {
-        if (!is_selected(scan, segment->kind, deciding, row))
+        if (!is_selected(scan, segment->kind, by, row))
             continue;
         for (unsigned left = wanted; left; left &= left - 1) {
             uint64_t *values = batch->columns[pl_lowest_bit(left)];
