@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 
-import org.eclipse.core.commands.NotEnabledException;
 import org.eclipse.core.resources.IMarker;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.NullProgressMonitor;
@@ -35,11 +35,11 @@ import org.eclipse.debug.ui.IDebugView;
 import org.eclipse.jface.viewers.ISelection;
 import org.eclipse.jface.viewers.TreePath;
 import org.eclipse.jface.viewers.TreeSelection;
-import org.eclipse.ui.PlatformUI;
-import org.eclipse.ui.handlers.IHandlerService;
 import org.eclipse.ui.texteditor.ITextEditor;
 import org.junit.Test;
 import org.pathline.core.TaskEvent;
+import org.pathline.debug.internal.Problem;
+import org.pathline.debug.internal.debugger.Debuggee;
 import org.pathline.debug.internal.debugger.Frame;
 import org.pathline.debug.internal.hotspots.HotspotsView;
 import org.pathline.debug.internal.launch.Keys;
@@ -91,6 +91,7 @@ public abstract class DebuggerFlows extends ProjectTest {
             }
         });
         awaitStop(marks[0]);
+        assertEquals(Arrays.stream(marks).map(Phases::line).toList(), breakpoints());
         return launch;
     }
 
@@ -104,6 +105,7 @@ public abstract class DebuggerFlows extends ProjectTest {
             Ui.pause(100);
             Ui.run(DebuggerFlows::selectStoppedFrame);
         }
+        awaitSourceOfStop();
     }
 
     /** The Debug view does so by itself, but can miss a stop that follows a resume closely. */
@@ -119,17 +121,24 @@ public abstract class DebuggerFlows extends ProjectTest {
         }
     }
 
-    /** Not by its key, which a report that opens at this moment could swallow. */
+    /** Not by its key, which a live report that opens at this moment can swallow. */
     static void resume() {
-        IHandlerService handlers = PlatformUI.getWorkbench().getService(IHandlerService.class);
-        Ui.awaitTrue("Resume to be enabled", () -> {
-            try {
-                handlers.executeCommand("org.eclipse.debug.ui.commands.Resume", null);
-                return true;
-            } catch (NotEnabledException notYet) {
-                return false;
-            }
-        });
+        try {
+            Ui.await(Debuggee::selected, Optional::isPresent, "a debugged program").orElseThrow()
+                    .resume(new NullProgressMonitor());
+        } catch (Problem problem) {
+            throw new AssertionError(problem);
+        }
+    }
+
+    /** The debugger shows a stop's source in jobs, which would cover whatever is opened before they end. */
+    private static void awaitSourceOfStop() {
+        AtomicInteger quiet = new AtomicInteger();
+        Ui.await(() -> Arrays.stream(Job.getJobManager().find(null))
+                .anyMatch(job -> job.getClass().getName().matches("org.eclipse.*[sS]ource(Lookup|Display).*"))
+                        ? quiet.updateAndGet(any -> 0)
+                        : quiet.incrementAndGet(),
+                count -> count >= 8, "the source of the stop");
     }
 
     private static void awaitRecording(double seconds) {
@@ -253,6 +262,8 @@ public abstract class DebuggerFlows extends ProjectTest {
         picture("debug-to-here");
 
         // In the session that is now under way.
+        Ui.awaitEqual(Phases.line("hot"), Phases::caret);
+        awaitSourceOfStop();
         showPane(report, PaneKind.CODE);
         clickCell(grid("source"), "line", Integer.toString(Phases.line("end")), 1, 1);
         Ui.press("ctrl+shift+d");

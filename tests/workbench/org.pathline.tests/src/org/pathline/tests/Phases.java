@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.eclipse.core.resources.IFile;
 import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IResource;
+import org.eclipse.core.resources.IncrementalProjectBuilder;
 import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.jobs.Job;
@@ -58,6 +59,8 @@ final class Phases {
         project().open(null);
         Programs.run("cp", ORIGINAL, folder());
         build();
+        // At the first build after a project opens, the platform deletes its breakpoints that are not persisted.
+        ResourcesPlugin.getWorkspace().build(IncrementalProjectBuilder.INCREMENTAL_BUILD, null);
     }
 
     static void build(String... flags) throws CoreException {

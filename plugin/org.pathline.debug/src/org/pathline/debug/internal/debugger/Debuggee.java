@@ -65,7 +65,7 @@ public record Debuggee(ILaunch launch, Object element) {
         return send(IResumeHandler::canExecute).filter(request -> request.isEnabled).isPresent();
     }
 
-    void resume(IProgressMonitor monitor) throws Problem {
+    public void resume(IProgressMonitor monitor) throws Problem {
         Request request = send(IResumeHandler::execute).orElseThrow(
                 () -> new Problem(Messages.get("debugger.silent"), Messages.get("debugger.silent.remedy")));
         if (request.status != null && request.status.matches(IStatus.ERROR)) {
