@@ -11,7 +11,13 @@ from measuring import BUILD, PATHLINE, Cost, measure, median, output_of
 
 MOST_SAMPLES = 100_000_000
 LONG, REPORT = FOLDER / "long.data", FOLDER / "long.plr"
-VIEWS = [["functions"], ["call-paths", "--depth", "4"], ["lines"], ["flame-graph", "--min-percent", "0.05"], ["timeline"]]
+VIEWS = [
+    ["functions"],
+    ["call-paths", "--depth", "4"],
+    ["lines"],
+    ["flame-graph", "--min-percent", "0.05"],
+    ["timeline"],
+]
 
 
 def analyze(recording: Path, runs: int) -> tuple[int, Cost]:
