@@ -12,7 +12,7 @@ enum pl_task_event_kind {
     PL_TASK_PROGRESS = 1, /* `text` is the stage and `detail` what it works on */
     PL_TASK_WARNING = 2,  /* `text` is the cause and `detail` the remedy */
     PL_TASK_OUTPUT = 3,   /* `text` is output of the profiled command */
-    PL_TASK_READABLE = 4, /* the report has function names and can be opened; lines follow */
+    PL_TASK_READABLE = 4, /* the report can be opened, or shows more; lines come last */
     PL_TASK_FINISHED = 5, /* the task succeeded; every later poll says the same */
 };
 
