@@ -135,9 +135,10 @@ public abstract class DebuggerFlows extends ProjectTest {
     private static void awaitSourceOfStop() {
         AtomicInteger quiet = new AtomicInteger();
         Ui.await(() -> Arrays.stream(Job.getJobManager().find(null))
-                .anyMatch(job -> job.getClass().getName().matches("org.eclipse.*[sS]ource(Lookup|Display).*"))
-                        ? quiet.updateAndGet(any -> 0)
-                        : quiet.incrementAndGet(),
+                .anyMatch(job -> job.getState() != Job.SLEEPING
+                        && job.getClass().getName().matches("org.eclipse.*(Lookup|Display)Job"))
+                                ? quiet.updateAndGet(any -> 0)
+                                : quiet.incrementAndGet(),
                 count -> count >= 8, "the source of the stop");
     }
 

@@ -62,9 +62,14 @@ public abstract class ProjectTest extends WorkbenchTest {
     }
 
     static void showPane(ReportEditor report, PaneKind kind) {
-        Ui.run(() -> {
-            Ui.page().activate(report);
-            report.navigate(kind, null);
+        // Again, if a debugger brings its source to the front meanwhile.
+        Ui.awaitTrue("the report to be in front", () -> {
+            boolean isShown = Ui.page().getActivePart() == report && report.kind() == kind;
+            if (!isShown) {
+                Ui.page().activate(report);
+                report.navigate(kind, null);
+            }
+            return isShown;
         });
         awaitPane(kind);
     }
