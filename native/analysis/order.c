@@ -10,6 +10,8 @@ enum {
     MOST_HELD_BYTES = 512 << 20,
     /* Handing out a little at a time lets the memory behind it go early. */
     MOST_AT_ONCE = 2048,
+    /* Beyond this, the pages of a mapped file are given back until their events have their turn. */
+    MOST_MAPPED_BYTES = 32 << 20,
 };
 
 void pl_order_deinit(struct pl_order *order)
@@ -28,6 +30,7 @@ static void release_finished_batches(struct pl_order *order)
         struct pl_held_batch *held = &order->batches.items[i];
         if (is_empty || held->newest_ns < order->waiting.items[order->handed_out].time_ns) {
             order->held_bytes -= held->batch.storage.capacity;
+            order->mapped_bytes -= held->batch.mapped.size;
             pl_batch_deinit(&held->batch);
         } else {
             order->batches.items[kept++] = *held;
@@ -43,6 +46,9 @@ static struct pl_error *read_batch(struct pl_order *order, uint64_t *ordered_unt
     struct pl_batch *batch = &held->batch;
     struct pl_error *error = order->source->read(order->source, batch);
     order->held_bytes += batch->storage.capacity;
+    order->mapped_bytes += batch->mapped.size;
+    if (order->mapped_bytes > MOST_MAPPED_BYTES)
+        pl_file_release_pages(batch->mapped);
     PL_TRY(error);
     PL_TRY_ALLOC(pl_vector_reserve(&order->waiting, order->waiting.count + batch->events.count));
     for (size_t i = 0; i < batch->events.count; i++) {

@@ -17,6 +17,7 @@ struct pl_order {
     PL_VECTOR(struct pl_held_batch) batches;
     size_t handed_out;
     size_t held_bytes;
+    size_t mapped_bytes;
     size_t ready; /* how many of those waiting may be handed out */
     uint64_t promised_ns;
     bool has_ended;

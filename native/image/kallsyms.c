@@ -7,10 +7,21 @@ enum {
     PAGE_SIZE = 4096
 };
 
+/* strtoull would take most of the time, so it gets only what the kernel would not have written. */
+static uint64_t parse_address(char *line, char **rest)
+{
+    uint64_t address = 0;
+    char *next = line;
+    for (; (*next >= '0' && *next <= '9') || (*next >= 'a' && *next <= 'f'); next++)
+        address = address << 4 | (uint64_t)(*next <= '9' ? *next - '0' : *next - 'a' + 10);
+    *rest = next;
+    return next > line && *next == ' ' ? address : strtoull(line, rest, 16);
+}
+
 static bool parse_line(char *line, struct pl_kernel_symbol *symbol)
 {
     char *rest;
-    uint64_t address = strtoull(line, &rest, 16);
+    uint64_t address = parse_address(line, &rest);
     if (!address || rest[0] != ' ' || !rest[1] || rest[2] != ' ' || rest[3] == '$' ||
         rest[1] == 'A' || rest[1] == 'a')
         return false;

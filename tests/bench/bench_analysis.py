@@ -81,6 +81,7 @@ def run_case(case: Case) -> None:
     def seen_before() -> Cost:
         empty_cache()
         analyze(earlier)
+        os.sync()  # or the kernel would still be writing the cache to the disk
         return analyze(recording)
 
     tools: dict[str, Callable[[], Cost]] = {

@@ -16,6 +16,7 @@ import org.pathline.ui.internal.editor.ReportEditor;
 /** Analyses a recording, and opens its report as soon as that has names. */
 public final class AnalysisJob extends TaskJob {
     private final AnalysisRequest request;
+    private Runnable onOpen = () -> {};
     private boolean isShown;
 
     AnalysisJob(AnalysisRequest request) {
@@ -26,6 +27,11 @@ public final class AnalysisJob extends TaskJob {
     /** With the default options, into the workspace's folder of captures. */
     public static void analyze(Path recording) {
         new AnalysisJob(new AnalysisRequest(recording, Catalog.freeReport(Captures.folder(), recording))).start();
+    }
+
+    /** Runs on the user interface's thread, as soon as the report has an editor. */
+    void onOpen(Runnable listener) {
+        onOpen = listener;
     }
 
     /** Whether an analysis that is under way reads or writes the file. */
@@ -50,6 +56,7 @@ public final class AnalysisJob extends TaskJob {
             isShown = true;
             filesChanged();
             Captures.open(request.output());
+            onOpen.run();
         }
     }
 

@@ -31,6 +31,7 @@ public final class CaptureJob extends TaskJob {
     private Consumer<String> onOutput = Output::print;
     private Consumer<TaskEvent> onEvent = event -> {};
     private volatile AnalysisJob analysis;
+    private LiveState live;
 
     public CaptureJob(CaptureSettings settings) {
         this(settings, Catalog.freeCapture(Captures.folder(), nameFor(settings)));
@@ -113,7 +114,7 @@ public final class CaptureJob extends TaskJob {
             if (monitor.isCanceled() && analysis != null) {
                 analysis.cancel();
             }
-            Activator.later(() -> ReportEditor.showing(report()).forEach(editor -> editor.showLive(null)));
+            Activator.later(() -> showLive(null));
         }
     }
 
@@ -146,14 +147,25 @@ public final class CaptureJob extends TaskJob {
                 && (isProgress && event.elapsedNs() > 0 || event.kind() == TaskEvent.Kind.FINISHED)) {
             analysis = new AnalysisJob(new AnalysisRequest(capture, report()).follow()
                     .images(settings.all(Key.IMAGE).toArray(String[]::new)).sysroot(settings.get(Key.SYSROOT)));
+            // Else the first moments would show as a finished report, with its warnings.
+            analysis.onOpen(() -> {
+                if (live != null) {
+                    showLive(live);
+                }
+            });
             analysis.start();
         }
         if (isProgress) {
             LiveState state = new LiveState(event.elapsedNs(), event.bytes(), event.samples(), event.lost(), this::stop,
                     this::askToDiscard);
-            Activator.later(() -> ReportEditor.showing(report()).forEach(editor -> editor.showLive(state)));
+            Activator.later(() -> showLive(state));
         }
         onEvent.accept(event);
+    }
+
+    private void showLive(LiveState state) {
+        live = state;
+        ReportEditor.showing(report()).forEach(editor -> editor.showLive(state));
     }
 
     @Override
