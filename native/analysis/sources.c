@@ -50,7 +50,9 @@ static struct pl_error *visit_report(void *context, const char *path,
     struct earlier_reports *reports = context;
     const struct pl_report_info *own = &reports->analysis->model.info;
     struct pl_reader *reader;
-    if (info->kind != PL_FILE_REGULAR || !pl_ends_with(path, ".plr") ||
+    struct pl_file_info draft = pl_path_info(reports->analysis->draft);
+    bool is_own = info->inode == draft.inode && info->device == draft.device;
+    if (info->kind != PL_FILE_REGULAR || !pl_ends_with(path, ".plr") || is_own ||
         !pl_succeeded(pl_reader_open_info(path, &reader)))
         return NULL;
     const struct pl_report_info *other = &reader->model.info;

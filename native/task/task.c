@@ -21,8 +21,8 @@ enum {
 
 /* Huge pages, and a heap that is kept once it has grown, spare three page faults in four. */
 static const char HEAP_TUNING[] =
-    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608:"
-    "glibc.malloc.trim_threshold=67108864:glibc.malloc.mmap_threshold=33554432";
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=2097152:"
+    "glibc.malloc.trim_threshold=8388608:glibc.malloc.mmap_threshold=4194304";
 
 struct pl_task {
     struct pl_task_plan plan; /* with copies of its texts, in `arena` */

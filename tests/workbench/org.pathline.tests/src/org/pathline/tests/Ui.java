@@ -66,7 +66,30 @@ final class Ui {
         return page().getWorkbenchWindow().getShell();
     }
 
+    /** A wait on the workbench's own thread would hold up what it waits for, so the reading starts again instead. */
+    private static final class NotYet extends AssertionError {
+        private static final long serialVersionUID = 1;
+
+        NotYet(String message) {
+            super(message);
+        }
+    }
+
     static <T> T get(Callable<T> reading) {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (true) {
+            try {
+                return getOnce(reading);
+            } catch (NotYet e) {
+                if (Display.getCurrent() != null || Instant.now().isAfter(deadline)) {
+                    throw e;
+                }
+                pause(POLL_MS);
+            }
+        }
+    }
+
+    private static <T> T getOnce(Callable<T> reading) {
         FutureTask<T> task = new FutureTask<>(reading);
         if (Display.getCurrent() == null) {
             display().asyncExec(task);
@@ -76,6 +99,9 @@ final class Ui {
         try {
             return task.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException | ExecutionException | TimeoutException e) {
+            if (e.getCause() instanceof NotYet notYet) {
+                throw notYet;
+            }
             throw new AssertionError(e.getCause() == null ? e : e.getCause());
         }
     }
@@ -92,6 +118,9 @@ final class Ui {
         Instant deadline = Instant.now().plus(PATIENCE);
         T value = get(reading);
         while (!test.test(value)) {
+            if (Display.getCurrent() != null) {
+                throw new NotYet("Waited for " + what + ", but saw " + value);
+            }
             if (Instant.now().isAfter(deadline)) {
                 fail("Waited for " + what + ", but saw " + value);
             }
