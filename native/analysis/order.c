@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/file.h"
+
 /* A source that promises nothing, like a perf.data without rounds, must not take all memory. Past
  * these limits the older half goes ahead. */
 enum {
