@@ -110,6 +110,15 @@ static void a_serial_phase(void **state)
     sketch_switch(alone, 0, MAIN, 0, PL_SWITCH_IN);
     sample(alone, "main", MAIN, DURATION_MS);
     assert_kinds(alone, "");
+
+    struct sketch *behind = again(state);
+    sketch_switch(behind, 0, MAIN, 0, PL_SWITCH_IN);
+    sketch_switch(behind, 0, WORKER, 1, PL_SWITCH_IN);
+    sketch_switch(behind, 100, MAIN, 0, PL_SWITCH_OUT_PREEMPTED);
+    sketch_switch(behind, 250, MAIN, 0, PL_SWITCH_IN);
+    sketch_switch(behind, DURATION_MS - 150, WORKER, 1, PL_SWITCH_EXIT);
+    sample(behind, "main", MAIN, DURATION_MS);
+    assert_kinds(behind, "");
 }
 
 static void waiting_for_a_core(void **state)

@@ -103,8 +103,10 @@ struct pl_error *pl_find_serial_phase(struct pl_findings *findings)
     struct phase phase = {0};
     PL_TRY(search_threads(findings, &phase));
     struct pl_stretch stretch = pl_findings_bins(findings, phase.first, phase.end);
+    /* A thread that had to wait for a core may only be catching up with the others. */
+    double behind = pl_cell_real(findings->thread_times, phase.row, "waiting");
     if (phase.end - phase.first < SHORTEST_BINS ||
-        stretch.to - stretch.from < PL_SHORTEST_FINDING_SECONDS)
+        stretch.to - stretch.from - behind < PL_SHORTEST_FINDING_SECONDS)
         return NULL;
     uint32_t tid = (uint32_t)pl_cell_integer(findings->thread_times, phase.row, "tid");
     struct pl_culprit culprit;
