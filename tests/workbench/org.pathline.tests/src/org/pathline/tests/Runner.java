@@ -17,6 +17,7 @@ import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.IConfigurationElement;
 import org.eclipse.core.runtime.IExtension;
 import org.eclipse.core.runtime.Platform;
+import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.equinox.app.IApplication;
 import org.eclipse.equinox.app.IApplicationContext;
 import org.eclipse.ui.PlatformUI;
@@ -38,9 +39,22 @@ public final class Runner implements IApplication, ITestHarness {
             LineMapTest.class, HeatTest.class, LaunchTest.class, DebuggerTest.class, CdtTest.class,
             CdtGdbserverTest.class, CdtRemoteTest.class);
 
+    private static final int TURN_MS = 50;
+    private static final int QUIET_TURNS = 30;
+    private static final int MOST_TURNS = 300;
+
     private final Map<Description, String> outcomes = new LinkedHashMap<>();
     private final Map<Description, String> details = new HashMap<>();
     private volatile boolean hasPassed;
+
+    /** The last test's changes leave delayed jobs, which log errors if they wake during the shutdown. */
+    private static void letJobsEnd() {
+        int quiet = 0;
+        for (int turn = 0; turn < MOST_TURNS && quiet < QUIET_TURNS; turn++) {
+            quiet = Job.getJobManager().isIdle() ? quiet + 1 : 0;
+            Ui.pause(TURN_MS);
+        }
+    }
 
     static String argument(String name) {
         List<String> words = List.of(Platform.getApplicationArgs());
@@ -77,6 +91,7 @@ public final class Runner implements IApplication, ITestHarness {
             System.out.println("test: " + e);
         } finally {
             Ui.run(() -> ResourcesPlugin.getWorkspace().save(true, null));
+            letJobsEnd();
             PlatformUI.getTestableObject().testingFinished();
         }
     }
