@@ -65,6 +65,12 @@ run_setup() {
     done
 }
 
+# Runs SCRIPT with the other arguments and these functions. It gets a shell of its own, because
+# `set -e` would not hold inside a condition.
+run_script() {
+    bash -euo pipefail -c 'source tools/dev/common.sh; source "$0"' "$@"
+}
+
 # Configures FOLDER with the other arguments, keeping the generator of an existing build.
 configure() {
     local folder=$1 generator=()

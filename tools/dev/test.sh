@@ -23,8 +23,6 @@ for suite in "${suites[@]}"; do
     export RESULTS=$BUILD/results/$suite
     mkdir -p "$RESULTS"
     say "Suite: $suite"
-    # A shell of its own, because `set -e` would not hold inside a condition.
-    bash -euo pipefail -c 'source tools/dev/common.sh; source "$0"' \
-        "tools/dev/suites/$suite.sh" "$@" || touch "$RESULTS/failed"
+    run_script "tools/dev/suites/$suite.sh" "$@" || touch "$RESULTS/failed"
 done
 "$PYTHON" tools/count_results.py "$BUILD/results"
