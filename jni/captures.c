@@ -39,7 +39,8 @@ static bool read_request(JNIEnv *env, jobject object, jstring program, struct re
             return false;
     }
     request->options.size = sizeof request->options;
-    pl_configuration_fill(request->configuration, &request->options);
+    if (pl_jni_failed(env, pl_configuration_fill(request->configuration, &request->options)))
+        return false;
     request->options.program = pl_jni_text(env, program, &request->arena);
     request->options.output = pl_fields_text(&fields, "output");
     request->options.token = pl_fields_text(&fields, "token");

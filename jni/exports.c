@@ -61,7 +61,8 @@ static void read_comparison(JNIEnv *env, jobject given, struct call *call)
         jobject selection = (*env)->GetObjectArrayElement(env, selections, (jsize)index);
         pl_jni_read_selection(&(struct pl_fields){env, selection, &call->arena}, &copies[index]);
         (*env)->PopLocalFrame(env, NULL);
-        runs[index] = (struct pl_run){call->reports[index].object, &copies[index]};
+        runs[index] = (struct pl_run){sizeof *runs, .report = call->reports[index].object,
+                                      .selection = &copies[index]};
     }
     call->comparison.before = runs;
     call->comparison.before_count = before_count;

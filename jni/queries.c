@@ -66,7 +66,8 @@ static void read_source_rules(const struct pl_fields *fields, struct pl_query *q
         return;
     }
     for (size_t index = 0; index < count / 2; index++)
-        rules[index] = (struct pl_source_rule){texts[2 * index], texts[2 * index + 1]};
+        rules[index] = (struct pl_source_rule){sizeof *rules, .from = texts[2 * index],
+                                               .to = texts[2 * index + 1]};
     query->source_rules = rules;
     query->source_rule_count = count / 2;
 }

@@ -60,6 +60,7 @@ struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis)
     info->arch = recording->arch;
     info->cpu_count = PL_MAX(info->cpu_count, PL_MIN(recording->cpu_count, (uint32_t)PL_MAX_CPUS));
     info->is_incomplete = recording->is_incomplete;
+    info->is_from_gatord = recording->is_from_gatord;
     info->started_wall_ns = recording->started_wall_ns;
     PL_TRY(pl_describe_cores(recording, model));
     for (size_t i = 0; i < model->sources.count; i++) {

@@ -37,6 +37,9 @@ struct pl_error *pl_analysis_start(const struct pl_analysis_options *given, stru
         options.unwinder > PL_UNWINDER_LIBUNWIND)
         return pl_error_create(PL_ERROR_ARGUMENT,
                                "an analysis needs an input, an output and a known unwinder");
+    PL_TRY(pl_flags_check(options.flags, PL_ANALYSIS_OVERWRITE | PL_ANALYSIS_NO_CACHE |
+                                             PL_ANALYSIS_NO_SOURCES | PL_ANALYSIS_NO_CODE |
+                                             PL_ANALYSIS_FOLLOW));
     /* An old report stays until the new one is whole. */
     bool replaces = pl_path_info(options.output).kind != PL_FILE_ABSENT;
     if (replaces)

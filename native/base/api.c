@@ -38,22 +38,74 @@ struct pl_error *pl_cancel_check(struct pl_cancel *cancel)
     return cancel && atomic_load(&cancel->requested) ? pl_error_cancelled() : NULL;
 }
 
+static uint32_t size_of(const void *options)
+{
+    uint32_t size;
+    memcpy(&size, options, sizeof size);
+    return size;
+}
+
+static struct pl_error *check_size(const void *options)
+{
+    if (size_of(options) >= sizeof(uint32_t))
+        return NULL;
+    return pl_error_advise(pl_error_create(PL_ERROR_ARGUMENT, "the options have no size"),
+                           "set their `size` field to sizeof");
+}
+
+static bool is_set_beyond(const void *options, size_t known_size)
+{
+    for (size_t i = known_size; i < size_of(options); i++) {
+        if (((const uint8_t *)options)[i])
+            return true;
+    }
+    return false;
+}
+
+static struct pl_error *refuse_newer(const char *what)
+{
+    return pl_error_advise(
+        pl_error_create(PL_ERROR_UNSUPPORTED, "%s is newer than Pathline " PL_VERSION, what),
+        "upgrade Pathline");
+}
+
 struct pl_error *pl_options_copy(const void *given, void *copy, size_t copy_size)
 {
     memset(copy, 0, copy_size);
     if (!given)
         return NULL;
-    uint32_t given_size;
-    memcpy(&given_size, given, sizeof given_size);
-    if (given_size < sizeof given_size)
-        return pl_error_advise(pl_error_create(PL_ERROR_ARGUMENT, "the options have no size"),
-                               "set their `size` field to sizeof");
-    for (size_t i = copy_size; i < given_size; i++) {
-        if (((const uint8_t *)given)[i])
-            return pl_error_advise(pl_error_create(PL_ERROR_UNSUPPORTED,
-                                                   "an option is newer than Pathline " PL_VERSION),
-                                   "upgrade Pathline");
-    }
-    memcpy(copy, given, PL_MIN(copy_size, given_size));
+    PL_TRY(check_size(given));
+    if (is_set_beyond(given, copy_size))
+        return refuse_newer("an option");
+    memcpy(copy, given, PL_MIN(copy_size, (size_t)size_of(given)));
     return NULL;
+}
+
+struct pl_error *pl_options_copy_item(const void *array, size_t index, void *copy, size_t copy_size)
+{
+    const void *item = (const char *)array + index * size_of(array);
+    if (size_of(item) != size_of(array))
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_ARGUMENT, "the elements of an array differ in size"),
+            "set the `size` field of each to sizeof");
+    return pl_options_copy(item, copy, copy_size);
+}
+
+struct pl_error *pl_options_return(const void *ours, void *given)
+{
+    PL_TRY(check_size(given));
+    uint32_t size = size_of(given);
+    if (is_set_beyond(ours, size))
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_UNSUPPORTED, "a setting is newer than this program"),
+            "build the program again with the pathline.h of Pathline " PL_VERSION);
+    memset(given, 0, size);
+    memcpy(given, ours, PL_MIN(size, size_of(ours)));
+    memcpy(given, &size, sizeof size);
+    return NULL;
+}
+
+struct pl_error *pl_flags_check(uint32_t flags, uint32_t known)
+{
+    return flags & ~known ? refuse_newer("a flag") : NULL;
 }

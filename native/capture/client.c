@@ -1,5 +1,6 @@
 /* The public functions that reach a target. Each starts a worker, which does the rest. */
 #include "base/api.h"
+#include "base/c_locale.h"
 #include "capture/request.h"
 #include "gator/names.h"
 #include "query/table.h"
@@ -35,6 +36,7 @@ static struct pl_error *check_request(struct pl_bytes bytes)
 
 struct pl_error *pl_capture_start(const struct pl_capture_options *options, struct pl_task **task)
 {
+    PL_USE_C_LOCALE();
     struct pl_capture_options copy;
     PL_TRY(pl_options_copy(options, &copy, sizeof copy));
     PL_AUTO_BUFFER struct pl_buffer request = {0};
@@ -50,6 +52,7 @@ typedef bool row_writer(struct pl_table *table, const struct pl_chunk *chunk);
 static struct pl_error *ask(const struct pl_capture_options *options, enum pl_operation operation,
                             struct pl_cancel *cancel, row_writer *put_row, struct pl_table *table)
 {
+    PL_USE_C_LOCALE();
     struct pl_capture_options copy;
     PL_TRY(pl_options_copy(options, &copy, sizeof copy));
     PL_AUTO_BUFFER struct pl_buffer request = {0};

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <strings.h>
 
+#include "base/api.h"
+#include "base/c_locale.h"
 #include "base/typed.h"
 #include "query/table.h"
 #include "target/connection.h"
@@ -268,6 +270,7 @@ static struct pl_error *add(struct pl_configuration *configuration, const struct
 struct pl_error *pl_configuration_add(struct pl_configuration *configuration, const char *key,
                                       const char *value)
 {
+    PL_USE_C_LOCALE();
     const struct key *known = find_key(key);
     if (!known)
         return pl_error_create(PL_ERROR_ARGUMENT, "the key \"%s\" is unknown", key);
@@ -289,10 +292,8 @@ struct pl_error *pl_configuration_list(const struct pl_configuration *configurat
     return pl_table_finish(&built, table);
 }
 
-void pl_configuration_fill(const struct pl_configuration *configuration,
-                           struct pl_capture_options *options)
+struct pl_error *pl_configuration_fill(const struct pl_configuration *configuration,
+                                       struct pl_capture_options *options)
 {
-    uint32_t size = options->size;
-    memcpy(options, &configuration->options, PL_MIN(size, (uint32_t)sizeof *options));
-    options->size = size;
+    return pl_options_return(&configuration->options, options);
 }

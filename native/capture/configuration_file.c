@@ -1,11 +1,10 @@
 /* Reads and writes the files that keep configurations. See docs/configurations.md. */
-#include <strings.h>
-
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/typed.h"
 #include "capture/configuration.h"
-#include "target/shell.h"
+#include "capture/shareable.h"
 
 enum {
     VERSION = 1,
@@ -32,59 +31,7 @@ static struct pl_error *check_version(const char *value)
         return pl_error_advise(pl_error_create(PL_ERROR_UNSUPPORTED,
                                                "this Pathline reads version %d, not %s", VERSION,
                                                value),
-                               "update Pathline");
-    return NULL;
-}
-
-/* Others, such as ProxyCommand, run programs or write files. ssh hands ProxyJump to a shell. */
-static bool is_harmless(const char *option)
-{
-    static const char *const names[] = {"AddressFamily",
-                                        "Ciphers",
-                                        "Compression",
-                                        "ConnectTimeout",
-                                        "HostKeyAlgorithms",
-                                        "HostKeyAlias",
-                                        "IdentitiesOnly",
-                                        "IdentityFile",
-                                        "KexAlgorithms",
-                                        "MACs",
-                                        "Port",
-                                        "PreferredAuthentications",
-                                        "ProxyJump",
-                                        "PubkeyAcceptedAlgorithms",
-                                        "PubkeyAuthentication",
-                                        "ServerAliveCountMax",
-                                        "ServerAliveInterval",
-                                        "StrictHostKeyChecking",
-                                        "User"};
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@:.,_-+^/~[]";
-    size_t length = strcspn(option, "= \t");
-    const char *value = option + length + strspn(option + length, "= \t");
-    bool is_listed = strncasecmp(option, "UserKnownHostsFile", length) == 0 &&
-                     length == strlen("UserKnownHostsFile") && pl_equals(value, "/dev/null");
-    for (size_t i = 0; i < PL_COUNT_OF(names); i++)
-        is_listed |= strlen(names[i]) == length && strncasecmp(names[i], option, length) == 0;
-    bool is_path = strncasecmp(option, "IdentityFile", length) == 0;
-    return is_listed && (is_path || (*value != '-' && !value[strspn(value, plain)]));
-}
-
-static struct pl_error *check_shareable(const struct pl_capture_options *options, const char *path)
-{
-    for (uint32_t i = 0; i < options->ssh_option_count; i++) {
-        if (!is_harmless(options->ssh_options[i]))
-            return pl_error_advise(
-                pl_error_create(PL_ERROR_PERMISSION, "%s may not hold the ssh option \"%s\"", path,
-                                options->ssh_options[i]),
-                "put it in ~/.ssh/config; configurations are shared, so they take only options "
-                "that can run no program");
-    }
-    if (options->agent && !(options->target && pl_starts_with(options->target, PL_SSH_SCHEME)))
-        return pl_error_advise(pl_error_create(PL_ERROR_PERMISSION,
-                                               "%s may name an agent only for an ssh:// target",
-                                               path),
-                               "give --agent on the command line");
+                               "upgrade Pathline");
     return NULL;
 }
 
@@ -152,6 +99,7 @@ static struct pl_error *place_mistake(struct pl_error *mistake, const char *path
 
 struct pl_error *pl_configuration_load(const char *path, struct pl_configuration **configuration)
 {
+    PL_USE_C_LOCALE();
     PL_AUTO_BUFFER struct pl_buffer file = {0};
     PL_AUTO_BUFFER struct pl_buffer text = {0};
     PL_TRY(pl_file_load(path, LONGEST_FILE, &file));
@@ -169,7 +117,7 @@ struct pl_error *pl_configuration_load(const char *path, struct pl_configuration
         if (mistake)
             return place_mistake(mistake, path, line);
     }
-    PL_TRY(check_shareable(&loaded->options, path));
+    PL_TRY(pl_check_shareable(&loaded->options, path));
     *configuration = loaded;
     loaded = NULL;
     return NULL;
@@ -200,7 +148,8 @@ static void write_value(const struct pl_configuration *configuration, const char
 struct pl_error *pl_configuration_save(const struct pl_configuration *configuration,
                                        const char *path)
 {
-    PL_TRY(check_shareable(&configuration->options, path));
+    PL_USE_C_LOCALE();
+    PL_TRY(pl_check_shareable(&configuration->options, path));
     PL_AUTO_FREE char *folder = folder_of(path);
     PL_TRY_ALLOC(folder);
     PL_AUTO_BUFFER struct pl_buffer text = {0};

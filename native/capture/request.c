@@ -1,12 +1,25 @@
 /* Encodes and decodes a capture worker's request. */
 #include "capture/request.h"
 
+#include "base/api.h"
 #include "base/cursor.h"
 #include "wire/settings.h"
+
+static struct pl_error *check_options(const struct pl_capture_options *options)
+{
+    if ((options->command_count && !options->command) || (options->pid_count && !options->pids) ||
+        (options->event_count && !options->events) ||
+        (options->environment_count && !options->environment) ||
+        (options->ssh_option_count && !options->ssh_options))
+        return pl_error_create(PL_ERROR_ARGUMENT, "a list of the options has a count but no items");
+    return pl_flags_check(options->flags, PL_CAPTURE_NO_KERNEL | PL_CAPTURE_OFF_CPU |
+                                              PL_CAPTURE_SUDO | PL_CAPTURE_SHARE_TERMINAL);
+}
 
 struct pl_error *pl_capture_request_encode(const struct pl_capture_options *options,
                                            enum pl_operation operation, struct pl_buffer *bytes)
 {
+    PL_TRY(check_options(options));
     PL_AUTO_BUFFER struct pl_buffer ssh_options = {0};
     for (uint32_t i = 0; i < options->ssh_option_count; i++)
         pl_buffer_put_string(&ssh_options, options->ssh_options[i]);

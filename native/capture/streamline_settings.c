@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/api.h"
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "gator/catalogue.h"
 #include "gator/documents.h"
@@ -191,8 +192,11 @@ static struct pl_error *import_configuration(struct import *import, const struct
 struct pl_error *pl_streamline_import_settings(const char *path, uint32_t daemon,
                                                struct pl_table **table)
 {
+    PL_USE_C_LOCALE();
     static const struct pl_column columns[] = {{"option", PL_FORMAT_TEXT},
                                                {"value", PL_FORMAT_TEXT}};
+    if (daemon > PL_DAEMON_GATORD)
+        return pl_error_create(PL_ERROR_ARGUMENT, "the kind of daemon is unknown");
     PL_CLEANUP(import_deinit) struct import import = {.path = path, .daemon = daemon};
     PL_AUTO_BUFFER struct pl_buffer text = {0};
     const struct pl_xml *root;
@@ -258,6 +262,7 @@ struct pl_error *pl_streamline_export_settings(const struct pl_capture_options *
                                                uint32_t image_count, const char *path,
                                                struct pl_table **notes)
 {
+    PL_USE_C_LOCALE();
     struct pl_capture_options copy;
     struct pl_settings settings;
     PL_AUTO_BUFFER struct pl_buffer payload = {0};

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/api.h"
+#include "base/c_locale.h"
 #include "capture/gatord/abilities.h"
 #include "capture/request.h"
 #include "query/table.h"
@@ -35,6 +36,7 @@ static void put_topic(struct pl_table *table, const char *topic, const char *val
 struct pl_error *pl_target_describe(const struct pl_capture_options *options,
                                     struct pl_cancel *cancel, struct pl_table **table)
 {
+    PL_USE_C_LOCALE();
     static const struct pl_column columns[] = {
         {"topic", PL_FORMAT_TEXT}, {"value", PL_FORMAT_TEXT}, {"note", PL_FORMAT_TEXT}};
     static const char *const modes[] = {"unknown", "system", "processes"};
@@ -106,10 +108,12 @@ static struct pl_error *put_devices(struct pl_cancel *cancel, struct pl_table *t
 struct pl_error *pl_target_discover(const struct pl_discovery_options *options,
                                     struct pl_cancel *cancel, struct pl_table **table)
 {
+    PL_USE_C_LOCALE();
     static const struct pl_column columns[] = {
         {"target", PL_FORMAT_TEXT}, {"name", PL_FORMAT_TEXT}, {"detail", PL_FORMAT_TEXT}};
     struct pl_discovery_options copy;
     PL_TRY(pl_options_copy(options, &copy, sizeof copy));
+    PL_TRY(pl_flags_check(copy.flags, PL_DISCOVERY_NO_NETWORK | PL_DISCOVERY_NO_ADB));
     PL_AUTO_TABLE struct pl_table *built = NULL;
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &built));
     if (!(copy.flags & PL_DISCOVERY_NO_NETWORK))

@@ -28,6 +28,14 @@ static bool is_replaced(const char *key, struct overrides overrides)
     return is_among(key, "cwd", "env", "user") && overrides.has_scope && !overrides.has_command;
 }
 
+/* The file's agent is a path on its own target. On this machine it could be any program. */
+static bool is_for_other_target(const char *key, const struct pl_configuration *configuration,
+                                const char *target)
+{
+    const char *own = configuration->options.target;
+    return pl_equals(key, "agent") && target && !(own && pl_equals(own, target));
+}
+
 static const char *unused_capture(struct pl_arena *arena, const char *name)
 {
     for (unsigned number = 1;; number++) {
@@ -60,6 +68,7 @@ struct pl_error *pl_arguments_configure(const struct pl_command *command,
         return NULL;
     PL_TRY(pl_configuration_load(pl_option_text(arguments, "config"), configuration));
     bool is_recording = command->takes_command;
+    const char *target = pl_option_text(arguments, "target");
     struct overrides overrides = {
         .has_scope = pl_option_given(arguments, "all") || pl_option_given(arguments, "pid") ||
                      pl_option_given(arguments, "wait"),
@@ -69,7 +78,8 @@ struct pl_error *pl_arguments_configure(const struct pl_command *command,
         struct pl_given_option *option = &arguments->options.items[i];
         bool applies =
             is_recording ? !is_replaced(option->name, overrides) : is_for_any_command(option->name);
-        if (applies && !option->values.count)
+        if (applies && !option->values.count &&
+            !is_for_other_target(option->name, *configuration, target))
             PL_TRY(fill_in(option, is_recording, *configuration));
     }
     if (is_recording && !overrides.has_scope && !overrides.has_command) {

@@ -110,10 +110,13 @@ static struct pl_error *decode_lists(struct pl_cursor *cursor, struct pl_symbol_
 struct pl_error *pl_symbol_code_decode(struct pl_bytes stored, struct pl_symbol_code *symbol)
 {
     struct pl_cursor cursor = pl_cursor_of(stored);
-    if (pl_cursor_u8(&cursor) > PL_CODE_VERSION)
-        return pl_error_advise(
-            pl_error_create(PL_ERROR_UNSUPPORTED, "the report's machine code has a newer format"),
-            "upgrade Pathline");
+    unsigned version = pl_cursor_u8(&cursor);
+    if (version > PL_CODE_VERSION)
+        return pl_error_advise(pl_error_create(PL_ERROR_UNSUPPORTED,
+                                               "the report's machine code has the newer format %u, "
+                                               "and this Pathline reads up to %d",
+                                               version, PL_CODE_VERSION),
+                               "upgrade Pathline");
     symbol->code.arch = (enum pl_arch)pl_cursor_uleb(&cursor);
     symbol->code.is_unrelocated = pl_cursor_uleb(&cursor) & 1;
     symbol->code.elf_vaddr = pl_cursor_uleb(&cursor);

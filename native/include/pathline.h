@@ -3,8 +3,13 @@
  * This is the one header to include. Throughout it:
  * - A function that can fail returns a struct pl_error, null on success, which the caller
  *   destroys. Out-parameters come last and change only on success.
- * - Options start with their own size, so that they can grow: zero them, then set `size` to
- *   sizeof. Zero is every field's default. Nothing they point to is kept after the call.
+ * - Each struct that the caller fills starts with its own size, so that it can grow: zero it, then
+ *   set `size` to sizeof, also in each element of an array. Zero is every field's default. Nothing
+ *   that it points to is kept after the call.
+ * - A field, flag or value that the library does not know fails with PL_ERROR_UNSUPPORTED or
+ *   PL_ERROR_ARGUMENT. Later libraries may return further error codes, kinds of event, columns and
+ *   column formats, so allow for unknown ones.
+ * - No result depends on the caller's locale.
  * - Text is null-terminated. Names from a profiled program are raw bytes, usually UTF-8.
  * - Times are nanoseconds.
  */

@@ -42,11 +42,17 @@ const struct pl_truncation_words *pl_truncation_words(enum pl_truncation reason)
     return &words[reason];
 }
 
-const char *pl_truncation_remedy(enum pl_truncation reason, const struct pl_report_image *image)
+const char *pl_truncation_remedy(const struct pl_model *model, enum pl_truncation reason,
+                                 const struct pl_report_image *image)
 {
     /* JIT code has no frame tables, so copying the stack does not help there. */
     if (reason == PL_TRUNCATION_NO_FRAME_POINTER && image && image->kind == PL_IMAGE_JIT)
         return "have the runtime keep frame pointers: for Java, -XX:+PreserveFramePointer";
+    if (model->info.is_from_gatord &&
+        (reason == PL_TRUNCATION_NO_FRAME_POINTER || reason == PL_TRUNCATION_BAD_ADDRESS ||
+         reason == PL_TRUNCATION_NO_REGISTERS))
+        return "gatord needs frame pointers: build with -fno-omit-frame-pointer, or record with "
+               "pathline-agent";
     return pl_truncation_words(reason)->remedy;
 }
 

@@ -37,7 +37,8 @@ struct pl_truncation_words {
 
 const struct pl_truncation_words *pl_truncation_words(enum pl_truncation reason);
 /* For stacks that end in `image`, which may be null. */
-const char *pl_truncation_remedy(enum pl_truncation reason, const struct pl_report_image *image);
+const char *pl_truncation_remedy(const struct pl_model *model, enum pl_truncation reason,
+                                 const struct pl_report_image *image);
 /* Whether another build of the image, or the right file for it, would mend it. */
 bool pl_truncation_is_fault_of_image(enum pl_truncation reason);
 /* Where most of the stacks that were truncated for `reason` end; PL_NONE if there are none. */

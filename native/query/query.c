@@ -1,4 +1,5 @@
 /* Runs a query: picks its view. */
+#include "base/c_locale.h"
 #include "query/views.h"
 
 static pl_view_function *const VIEWS[] = {
@@ -50,6 +51,7 @@ static pl_view_function *const VIEWS[] = {
 struct pl_error *pl_query_run(struct pl_report *report, const struct pl_query *query,
                               struct pl_cancel *cancel, struct pl_table **table)
 {
+    PL_USE_C_LOCALE();
     PL_AUTO_REQUEST struct pl_request request;
     PL_TRY(pl_request_init(&request, report, query, cancel));
     /* These describe the data source itself. */

@@ -48,8 +48,7 @@ static struct pl_error *check_options(const struct pl_request *request)
                                  PL_QUERY_NO_INSTANCES;
     const struct pl_selection *selection = &request->selection;
     const struct pl_query *query = &request->query;
-    if (query->flags & ~known_flags)
-        return pl_error_create(PL_ERROR_UNSUPPORTED, "a flag is newer than Pathline " PL_VERSION);
+    PL_TRY(pl_flags_check(query->flags, known_flags));
     if ((selection->pid_count && !selection->pids) || (selection->tid_count && !selection->tids) ||
         (selection->cpu_count && !selection->cpus) || (query->expanded_count && !query->expanded) ||
         (query->source_rule_count && !query->source_rules) ||
@@ -66,6 +65,22 @@ static struct pl_error *check_options(const struct pl_request *request)
     return NULL;
 }
 
+static struct pl_error *copy_source_rules(struct pl_request *request)
+{
+    struct pl_query *query = &request->query;
+    struct pl_source_rule *rules;
+    if (!query->source_rule_count)
+        return NULL;
+    PL_TRY_ARRAY(&request->arena, rules, query->source_rule_count);
+    for (size_t index = 0; index < query->source_rule_count; index++) {
+        PL_TRY(pl_options_copy_item(query->source_rules, index, &rules[index], sizeof *rules));
+        PL_TRY(pl_flags_check(rules[index].reserved, 0));
+        rules[index].size = sizeof *rules;
+    }
+    query->source_rules = rules;
+    return NULL;
+}
+
 struct pl_error *pl_request_init(struct pl_request *request, struct pl_report *report,
                                  const struct pl_query *query, struct pl_cancel *cancel)
 {
@@ -75,6 +90,7 @@ struct pl_error *pl_request_init(struct pl_request *request, struct pl_report *r
     PL_TRY(
         pl_options_copy(request->query.selection, &request->selection, sizeof request->selection));
     PL_TRY(check_options(request));
+    PL_TRY(copy_source_rules(request));
     request->function = request->query.function ? request->query.function - 1 : PL_NONE;
     request->shows_inlines = !pl_request_has(request, PL_QUERY_NO_INLINE);
     if (request->query.filter && !*request->query.filter)

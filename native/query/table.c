@@ -4,6 +4,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -281,6 +282,7 @@ static struct pl_error *order_tree(struct pl_table *table, const struct sort_key
 
 struct pl_error *pl_table_sort(struct pl_table *table, uint32_t column, bool descending)
 {
+    PL_USE_C_LOCALE();
     if (column >= table->columns.count)
         return pl_error_create(PL_ERROR_ARGUMENT, "the table has no column %u", column);
     size_t rows = table->order.count;

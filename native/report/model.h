@@ -24,6 +24,7 @@ struct pl_report_info {
     uint32_t arch; /* enum pl_arch */
     uint32_t cpu_count;
     uint32_t is_incomplete;
+    uint32_t is_from_gatord;  /* which cannot copy stacks */
     uint64_t started_wall_ns; /* 0 when unknown */
     uint64_t start_ns;        /* on the events' clock; no event is earlier */
     uint64_t end_ns;

@@ -37,11 +37,17 @@ struct field {
 #define PARENT(row, member) FIELD(row, member, FIELD_PARENT, 0)
 
 static const struct field INFO[] = {
-    TEXT(info, input),           TEXT(info, host_name),
-    TEXT(info, kernel_release),  TEXT(info, command),
-    NUMBER(info, arch),          NUMBER(info, cpu_count),
-    NUMBER(info, is_incomplete), NUMBER(info, started_wall_ns),
-    NUMBER(info, start_ns),      NUMBER(info, end_ns),
+    TEXT(info, input),
+    TEXT(info, host_name),
+    TEXT(info, kernel_release),
+    TEXT(info, command),
+    NUMBER(info, arch),
+    NUMBER(info, cpu_count),
+    NUMBER(info, is_incomplete),
+    NUMBER(info, started_wall_ns),
+    NUMBER(info, start_ns),
+    NUMBER(info, end_ns),
+    NUMBER(info, is_from_gatord),
 };
 static const struct field SOURCES[] = {
     TEXT(source, name),         TEXT(source, unit),           NUMBER(source, kind),

@@ -2,6 +2,7 @@
 #include "source/annotations.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/cursor.h"
 #include "base/text.h"
@@ -186,6 +187,9 @@ static void take_greeting(struct feeding *feeding, struct pl_cursor *cursor)
     } else if (!pl_equals(line, "ANNOTATE 3\n") && !pl_equals(line, "ANNOTATE 4\n") &&
                !pl_equals(line, "ANNOTATE 5\n")) {
         feeding->decoder->foreign++;
+        char digit = line[strlen("ANNOTATE ")];
+        if (pl_starts_with(line, "ANNOTATE ") && digit > '5' && digit <= '9')
+            feeding->decoder->newer_version = digit;
         stream->state = STATE_LOST;
     } else if (pl_cursor_left(cursor) >= STREAMLINE_GREETING_SIZE) {
         pl_cursor_skip(cursor, GREETING_SIZE);
@@ -335,11 +339,15 @@ struct pl_error *pl_annotation_decoder_finish(struct pl_annotation_decoder *deco
         PL_TRY(pl_recording_warn(recording, "keep texts under 128 KiB, and images under 16 MiB",
                                  "%" PRIu64 " annotations are too large, and were left out",
                                  decoder->oversized));
+    char versions[64] = "";
+    if (decoder->newer_version)
+        snprintf(versions, sizeof versions, ": ANNOTATE %c, and this Pathline reads 3 to 5",
+                 decoder->newer_version);
     if (decoder->foreign)
         PL_TRY(pl_recording_warn(
             recording,
             "use Streamline's annotation library from 5.23 to 9.7, or pathline_annotate.h",
-            "%" PRIu64 " threads sent annotations in an unknown format, which were left out",
-            decoder->foreign));
+            "%" PRIu64 " threads sent annotations in an unknown format, which were left out%s",
+            decoder->foreign, versions));
     return NULL;
 }

@@ -20,7 +20,8 @@ struct pl_annotation_decoder {
     size_t held_bytes;        /* of unfinished messages */
     uint64_t damaged;         /* messages */
     uint64_t oversized;
-    uint64_t foreign; /* streams in no known format */
+    uint64_t foreign;   /* streams in no known format */
+    char newer_version; /* the digit in the greeting of one of those, if it is Streamline's */
 };
 
 void pl_annotation_decoder_deinit(struct pl_annotation_decoder *decoder);

@@ -96,6 +96,7 @@ struct pl_recording {
     uint64_t start_ns; /* on the events' clock; 0 leaves it to the first and last event */
     uint64_t end_ns;
     bool is_incomplete;
+    bool is_from_gatord;
     /* While it is followed: something has arrived, other than in `files`, that changes what
      * earlier events mean. The analysis opens the recording again. */
     bool is_outdated;

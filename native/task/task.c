@@ -273,7 +273,8 @@ static struct pl_error *take_message(struct pl_task *task)
 struct pl_error *pl_task_poll(struct pl_task *task, uint32_t timeout_ms,
                               const struct pl_task_event **event)
 {
-    task->event = (struct pl_task_event){.kind = PL_TASK_QUIET, .text = "", .detail = ""};
+    task->event =
+        (struct pl_task_event){sizeof task->event, PL_TASK_QUIET, .text = "", .detail = ""};
     if (!task->pid && !task->is_finished)
         return pl_error_create(PL_ERROR_ARGUMENT, "the task has already failed");
     if (task->pid) {

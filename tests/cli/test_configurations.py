@@ -103,16 +103,53 @@ def test_empty_file_does_not_stand_for_the_defaults(file, tmp_path):
         "target = ssh://127.0.0.1:{port}\nssh-option = knownhostscommand {program}",
         "target = ssh://127.0.0.1:{port}\nssh-option = ProxyJump=127.0.0.1:{port};{program}",
         "agent = {program}",
+        "target = ssh://127.0.0.1:{port}\nagent = /bin/false",
     ],
 )
 def test_connecting_with_a_shared_file_runs_nothing(file, tmp_path, lines):
-    program = tmp_path / "program"
+    program = tmp_path / "pathline-agent"
     program.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
     program.chmod(0o700)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         file.write_text(lines.format(program=program, port=deaf.getsockname()[1]))
         assert f"{file} may " in pathline("doctor", "--config", file, status=1).stderr
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "StrictHostKeyChecking=no",
+        "stricthostkeychecking accept-new",
+        "UserKnownHostsFile=/dev/null",
+        "HostKeyAlias=other",
+        "HostKeyAlgorithms=+ssh-rsa",
+        "Ciphers=3des-cbc",
+        "IdentitiesOnly=no",
+        "ForwardAgent=yes",
+        "ProxyJump=first,-Fconfig",
+    ],
+)
+def test_shared_file_cannot_weaken_ssh(file, option):
+    file.write_text(f"ssh-option = StrictHostKeyChecking=yes\nssh-option = {option}\n")
+    errors = pathline("counters", "--config", file, status=1).stderr
+    assert f'may not hold the ssh option "{option}"' in errors
+    assert "~/.ssh/config" in errors
+
+
+@pytest.mark.parametrize("login", ["localhost", "me@127.0.0.1:22", "[::1]:2\nssh-option = port 22"])
+def test_shared_file_names_no_agent_on_this_machine(file, login):
+    file.write_text(f"agent = /opt/pathline-agent\ntarget = ssh://{login}\n")
+    assert "another machine" in pathline("analyze", "none", "--config", file, status=1).stderr
+
+
+def test_files_agent_is_only_for_its_own_target(file, tmp_path):
+    program = tmp_path / "pathline-agent"
+    program.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
+    program.chmod(0o700)
+    file.write_text(f"target = ssh://board.invalid\nagent = {program}\n")
+    assert "page-faults" in pathline("counters", "--config", file, "--target", "local").stdout
     assert not (tmp_path / "ran").exists()
 
 

@@ -41,8 +41,8 @@ static int pair_destroy(void **state)
 
 static struct pl_error *try_query(struct pair *pair, struct pl_query query)
 {
-    struct pl_run runs[] = {{sketch_report(pair->before), pair->selections[0]},
-                            {sketch_report(pair->after), pair->selections[1]}};
+    struct pl_run runs[] = {{sizeof *runs, 0, sketch_report(pair->before), pair->selections[0]},
+                            {sizeof *runs, 0, sketch_report(pair->after), pair->selections[1]}};
     struct pl_comparison comparison = {
         sizeof comparison,          pair->options.flags, &runs[0], &runs[1], 1, 1,
         pair->options.limit_percent};

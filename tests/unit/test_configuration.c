@@ -83,13 +83,14 @@ static void what_cannot_come_back_is_not_saved(void **state)
 static void an_older_caller_gets_only_its_own_fields(void **state)
 {
     (void)state;
-    PL_AUTO_CONFIGURATION struct pl_configuration *configuration =
-        CONFIGURE("rate", "low", "user", "www");
+    PL_AUTO_CONFIGURATION struct pl_configuration *configuration = CONFIGURE("rate", "low");
     const uint32_t size = offsetof(struct pl_capture_options, user);
     struct pl_capture_options options = {.size = size};
-    pl_configuration_fill(configuration, &options);
+    assert_ok(pl_configuration_fill(configuration, &options));
     assert_int_equal(options.size, size);
     assert_int_equal(options.rate_hz, 101);
+    assert_ok(pl_configuration_add(configuration, "user", "www"));
+    assert_fails(pl_configuration_fill(configuration, &options), PL_ERROR_UNSUPPORTED, "newer");
     assert_null(options.user);
 }
 

@@ -36,7 +36,7 @@ static void the_kept_text_is_shown_after_an_edit(void **state)
 
 static const char *find_with(struct sketch *sketch, const char *from, const char *to)
 {
-    struct pl_source_rule rule = {from, to};
+    struct pl_source_rule rule = {sizeof rule, .from = from, .to = to};
     sketch_query(sketch, PL_VIEW_FILES, .source_rules = &rule, .source_rule_count = 1);
     return cell_text(sketch->table, 0, "found");
 }
@@ -62,7 +62,7 @@ static void moved_sources_are_found(void **state)
     assert_string_equal(find_with(sketch, "/build/ap", tree), "");
     assert_string_equal(find_with(sketch, "/elsewhere/x.h", sketch_path(sketch, "tree/x.h")), "");
 
-    struct pl_source_rule rule = {NULL, tree};
+    struct pl_source_rule rule = {sizeof rule, .to = tree};
     sketch_query(sketch, PL_VIEW_SOURCE, .file = moved, .source_rules = &rule,
                  .source_rule_count = 1);
     assert_cells(sketch, "file self text", SKETCH_FILE " 1 moved");

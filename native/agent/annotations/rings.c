@@ -80,6 +80,17 @@ static struct pathline_ring_ *map_ring(int fd, uint64_t file_size, uint32_t *byt
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+static void count_refusal(struct pl_shared_rings *rings, int fd)
+{
+    uint32_t version;
+    if (pread(fd, &version, sizeof version, offsetof(struct pathline_ring_, version)) ==
+            sizeof version &&
+        version > PATHLINE_VERSION_)
+        rings->newer_version = version;
+    else
+        rings->broken++;
+}
+
 struct pl_error *pl_shared_rings_add(struct pl_shared_rings *rings, int fd, struct pl_outlet outlet,
                                      bool *is_taken)
 {
@@ -97,7 +108,7 @@ struct pl_error *pl_shared_rings_add(struct pl_shared_rings *rings, int fd, stru
     PL_TRY_ALLOC(pl_vector_reserve(&rings->list, rings->list.count + 1));
     struct pl_shared_ring ring = {.fd = fd, .inode = file.inode, .outlet = outlet};
     if (rings->list.count == MOST_RINGS || !(ring.shared = map_ring(fd, file.size, &ring.bytes))) {
-        rings->broken++;
+        count_refusal(rings, fd);
         return NULL;
     }
     owned = -1;

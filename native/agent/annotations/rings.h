@@ -23,9 +23,10 @@ struct pl_shared_rings {
     struct pl_records *records;
     PL_VECTOR(struct pl_shared_ring) list;
     struct pl_buffer messages;
-    uint64_t start_ns; /* earlier messages were meant for another capture */
-    uint64_t dropped;  /* by programs whose ring was full */
-    uint64_t broken;   /* rings that could not be read, or not all the time */
+    uint64_t start_ns;      /* earlier messages were meant for another capture */
+    uint64_t dropped;       /* by programs whose ring was full */
+    uint64_t broken;        /* rings that could not be read, or not all the time */
+    uint32_t newer_version; /* of a ring that was refused for it, or 0 */
 };
 
 void pl_shared_rings_deinit(struct pl_shared_rings *rings);

@@ -413,10 +413,14 @@ static void warn(const struct pl_annotation_server *server)
         pl_link_warn(link, "annotate less, or record into a --buffer",
                      "annotations are missing: more came than could be sent, and spans that were "
                      "open then are too long");
-    if (server->rings.broken)
+    if (server->rings.newer_version)
         pl_link_warn(link,
-                     "check that the program's pathline_annotate.h is no newer than Pathline, and "
-                     "that the program does not overwrite memory",
+                     "upgrade Pathline, or build the program with this one's pathline_annotate.h",
+                     "annotations are missing: a program writes annotation format %u, and this "
+                     "Pathline reads up to %d",
+                     server->rings.newer_version, PATHLINE_VERSION_);
+    if (server->rings.broken)
+        pl_link_warn(link, "check that the program does not overwrite memory",
                      "annotations are missing: the agent could not read a program's memory for "
                      "them, or not all the time");
 }

@@ -1,5 +1,6 @@
 /* pathline analyze: turns a recording into a report. */
 #include "analysis/analysis.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/input.h"
@@ -12,13 +13,27 @@ static const struct pl_option OPTIONS[] = {
     {0},
 };
 
+/* Drops final slashes, and gives "." and ".." the name of their folder. */
+static char *with_own_name(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    PL_AUTO_FREE char *trimmed = strndup(path, length);
+    const char *name = trimmed ? pl_path_name(trimmed) : "";
+    char *resolved = pl_equals(name, ".") || pl_equals(name, "..") ? pl_path_resolve(path) : NULL;
+    return resolved ? resolved : PL_TAKE(trimmed);
+}
+
 static char *default_output(const char *input)
 {
     if (pl_equals(input, "-"))
         return strdup("perf.plr");
+    PL_AUTO_FREE char *named = with_own_name(input);
+    if (!named)
+        return NULL;
+    input = named;
     size_t length = strlen(input);
-    while (length > 1 && input[length - 1] == '/')
-        length--;
     static const char *const endings[] = {".plc", ".data", ".apc", ".apc.zip", ".zip"};
     for (size_t i = 0; i < PL_COUNT_OF(endings); i++) {
         size_t ending = strlen(endings[i]);

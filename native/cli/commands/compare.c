@@ -217,7 +217,7 @@ static struct pl_error *open_runs(const struct run *run, struct side *side)
         struct pl_arguments one = side->arguments;
         one.operands += index;
         one.operand_count = 1;
-        side->runs[index].selection = &side->selection;
+        side->runs[index] = (struct pl_run){sizeof *side->runs, .selection = &side->selection};
         PL_TRY(pl_input_open(&one, flags, &side->runs[index].report));
     }
     return NULL;

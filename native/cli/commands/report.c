@@ -111,6 +111,7 @@ static struct pl_error *parse_source_rules(struct run *run)
     PL_TRY_ALLOC(rules);
     for (uint32_t index = 0; index < count; index++) {
         const char *equals = strchr(given[index], '=');
+        rules[index].size = sizeof *rules;
         rules[index].to = equals ? equals + 1 : given[index];
         if (equals)
             PL_TRY_ALLOC(rules[index].from = pl_arena_copy(&run->arena, given[index],

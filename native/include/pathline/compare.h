@@ -5,6 +5,8 @@
 #include "query.h"
 
 struct pl_run {
+    uint32_t size;
+    uint32_t reserved; /* 0 */
     struct pl_report *report;
     const struct pl_selection *selection; /* null for all */
 };

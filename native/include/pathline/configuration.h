@@ -11,8 +11,8 @@ struct pl_configuration;
 /* An empty one, which leaves every option at its default. */
 PL_API struct pl_error *pl_configuration_create(struct pl_configuration **configuration);
 /* Relative paths of the host are taken from the file's folder. A file may come from anyone, so one
- * is refused, here and when saving, if merely connecting with it could run a program on the host.
- */
+ * is refused, here and when saving, if it could weaken ssh, or if merely connecting with it could
+ * run a program of its choice on the host. */
 PL_API struct pl_error *pl_configuration_load(const char *path,
                                               struct pl_configuration **configuration);
 /* Accepts null. */
@@ -30,9 +30,10 @@ PL_API struct pl_error *pl_configuration_save(const struct pl_configuration *con
 PL_API struct pl_error *pl_configuration_list(const struct pl_configuration *configuration,
                                               struct pl_table **table);
 
-/* Sets every field of `options` that fits in its `size`. They point into the configuration, until
- * that changes. Afterwards add `program`, `output` and the token. */
-PL_API void pl_configuration_fill(const struct pl_configuration *configuration,
-                                  struct pl_capture_options *options);
+/* Sets every field of `options` but `size`. They point into the configuration, until that changes.
+ * Afterwards add `program`, `output` and the token. Fails if a setting needs a field beyond `size`.
+ */
+PL_API struct pl_error *pl_configuration_fill(const struct pl_configuration *configuration,
+                                              struct pl_capture_options *options);
 
 #endif

@@ -93,6 +93,8 @@ enum pl_query_flag {
 /* Where source files are now. With `from`, a compiled path or its start, `to` is what that has
  * become; a rule for one file also finds its relatives. Without, `to` is a folder to look in. */
 struct pl_source_rule {
+    uint32_t size;
+    uint32_t reserved; /* 0 */
     const char *from;
     const char *to;
 };

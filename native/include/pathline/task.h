@@ -18,6 +18,7 @@ enum pl_task_event_kind {
 
 /* Owned by the task, and valid until its next poll. The texts are never null. */
 struct pl_task_event {
+    uint32_t size; /* of the fields that this library fills */
     uint32_t kind; /* enum pl_task_event_kind */
     const char *text;
     const char *detail;

@@ -1,4 +1,5 @@
 /* Runs a comparison: picks its view. */
+#include "base/c_locale.h"
 #include "query/compare/runs.h"
 #include "query/formats/pictures.h"
 
@@ -12,6 +13,7 @@ static pl_comparison_view *const VIEWS[] = {
 struct pl_error *pl_compare(const struct pl_comparison *comparison, const struct pl_query *query,
                             struct pl_cancel *cancel, struct pl_table **table)
 {
+    PL_USE_C_LOCALE();
     PL_CLEANUP(pl_runs_deinit) struct pl_runs runs;
     PL_TRY(pl_runs_init(&runs, comparison, query, cancel));
     uint32_t view = runs.query.view;
@@ -24,6 +26,7 @@ struct pl_error *pl_compare_export(const struct pl_comparison *comparison,
                                    const struct pl_query *query, enum pl_export_format format,
                                    int fd, struct pl_cancel *cancel)
 {
+    PL_USE_C_LOCALE();
     PL_CLEANUP(pl_runs_deinit) struct pl_runs runs;
     PL_TRY(pl_runs_init(&runs, comparison, query, cancel));
     if (format != PL_EXPORT_SVG || runs.query.view != PL_VIEW_FLAME_GRAPH)

@@ -138,8 +138,7 @@ static struct pl_error *settle_grains(struct pl_runs *runs)
 
 static struct pl_error *check_comparison(const struct pl_comparison *comparison)
 {
-    if (comparison->flags & ~(uint32_t)PL_COMPARE_BY_SHARE)
-        return pl_error_create(PL_ERROR_UNSUPPORTED, "a flag is newer than Pathline " PL_VERSION);
+    PL_TRY(pl_flags_check(comparison->flags, PL_COMPARE_BY_SHARE));
     if (!comparison->before_count || !comparison->after_count || !comparison->before ||
         !comparison->after || comparison->before_count > PL_MAX_RUNS ||
         comparison->after_count > PL_MAX_RUNS)
@@ -150,9 +149,14 @@ static struct pl_error *check_comparison(const struct pl_comparison *comparison)
     return NULL;
 }
 
-static struct pl_error *open_run(struct pl_runs *runs, enum pl_side side, struct pl_run given,
+static struct pl_error *open_run(struct pl_runs *runs, enum pl_side side, uint32_t index,
                                  struct pl_cancel *cancel)
 {
+    struct pl_run given;
+    PL_TRY(
+        pl_options_copy_item(side == PL_BEFORE ? runs->comparison.before : runs->comparison.after,
+                             index, &given, sizeof given));
+    PL_TRY(pl_flags_check(given.reserved, 0));
     if (!given.report)
         return pl_error_create(PL_ERROR_ARGUMENT, "a run of the comparison has no report");
     struct pl_query query = runs->query;
@@ -176,9 +180,9 @@ struct pl_error *pl_runs_init(struct pl_runs *runs, const struct pl_comparison *
     PL_TRY(check_comparison(copy));
     PL_TRY_ARRAY(&runs->arena, runs->items, copy->before_count + copy->after_count);
     for (uint32_t index = 0; index < copy->before_count; index++)
-        PL_TRY(open_run(runs, PL_BEFORE, copy->before[index], cancel));
+        PL_TRY(open_run(runs, PL_BEFORE, index, cancel));
     for (uint32_t index = 0; index < copy->after_count; index++)
-        PL_TRY(open_run(runs, PL_AFTER, copy->after[index], cancel));
+        PL_TRY(open_run(runs, PL_AFTER, index, cancel));
 
     const struct pl_compared_run *leader = runs->items;
     for (uint32_t index = 1; index < runs->count && !names_source(leader); index++) {

@@ -1,6 +1,7 @@
 /* CSV as in RFC 4180, with LF between records. */
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "query/formats/formats.h"
 
@@ -57,6 +58,7 @@ struct pl_error *pl_write_csv(const struct pl_table *table, uint32_t rows, struc
 
 struct pl_error *pl_table_save_csv(const struct pl_table *table, const char *path)
 {
+    PL_USE_C_LOCALE();
     PL_AUTO_CLOSE int fd = -1;
     PL_TRY(pl_file_create(path, true, &fd));
     PL_AUTO_SINK struct pl_sink sink = {.fd = fd, .name = path};

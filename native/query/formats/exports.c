@@ -1,6 +1,7 @@
 /* Runs an export: picks its format. */
 #include "query/formats/exports.h"
 
+#include "base/c_locale.h"
 #include "query/formats/pictures.h"
 
 static struct pl_error *write_svg(struct pl_request *request, struct pl_sink *sink)
@@ -22,6 +23,7 @@ static struct pl_error *write_svg(struct pl_request *request, struct pl_sink *si
 struct pl_error *pl_export(struct pl_report *report, const struct pl_query *query,
                            enum pl_export_format format, int fd, struct pl_cancel *cancel)
 {
+    PL_USE_C_LOCALE();
     static pl_export_writer *const writers[] = {
         [PL_EXPORT_FOLDED] = pl_write_folded,
         [PL_EXPORT_PPROF] = pl_write_pprof,

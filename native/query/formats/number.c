@@ -2,22 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "query/formats/formats.h"
-
-/* A host program may have set a locale whose decimal point is something else. */
-static void put_with_decimal_point(struct pl_buffer *output, const char *text)
-{
-    while (*text) {
-        size_t length = strspn(text, "0123456789+-e");
-        pl_buffer_put(output, text, length);
-        text += length;
-        if (*text)
-            pl_buffer_put_u8(output, '.');
-        text += strcspn(text, "0123456789");
-    }
-}
 
 static bool put_real(struct pl_buffer *output, double value, enum pl_column_format format)
 {
@@ -26,9 +12,9 @@ static bool put_real(struct pl_buffer *output, double value, enum pl_column_form
     if (!isfinite(value))
         return false;
     char text[48];
-    snprintf(text, sizeof text, "%.*g", format == PL_FORMAT_PERCENT ? percent_digits : other_digits,
-             value);
-    put_with_decimal_point(output, text);
+    int length = snprintf(text, sizeof text, "%.*g",
+                          format == PL_FORMAT_PERCENT ? percent_digits : other_digits, value);
+    pl_buffer_put(output, text, (size_t)length);
     return true;
 }
 

@@ -43,20 +43,20 @@ static const char *status_name(uint32_t status)
     return status < PL_COUNT_OF(names) ? names[status] : "unknown";
 }
 
-static const char *remedy_for(const struct image_row *row)
+static const char *remedy_for(const struct pl_model *model, const struct image_row *row)
 {
     if (*row->image->remedy)
         return row->image->remedy;
     for (unsigned reason = 0; row->quality->affected.samples && reason < PL_TRUNCATION_COUNT;
          reason++) {
         if (pl_truncation_is_fault_of_image(reason) && row->quality->truncated[reason].samples)
-            return pl_truncation_remedy(reason, row->image);
+            return pl_truncation_remedy(model, reason, row->image);
     }
     return "";
 }
 
-static void put_image(struct pl_table *table, const struct image_row *row,
-                      const struct pl_whole *whole)
+static void put_image(struct pl_table *table, const struct pl_model *model,
+                      const struct image_row *row, const struct pl_whole *whole)
 {
     const struct pl_report_image *image = row->image;
     uint64_t truncated = 0;
@@ -80,7 +80,7 @@ static void put_image(struct pl_table *table, const struct image_row *row,
     pl_table_put_lasting_text(table, image->file);
     pl_table_put_lasting_text(table, image->debug_file);
     pl_table_put_lasting_text(table, image->searched);
-    pl_table_put_lasting_text(table, remedy_for(row));
+    pl_table_put_lasting_text(table, remedy_for(model, row));
 }
 
 struct pl_error *pl_view_images(struct pl_request *request, struct pl_table **result)
@@ -123,7 +123,7 @@ struct pl_error *pl_view_images(struct pl_request *request, struct pl_table **re
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
     for (const struct image_row *row = rows; row < rows + model->images.count; row++) {
         if (row->image->kind != PL_IMAGE_TRUNCATED && pl_request_matches(request, row->image->name))
-            put_image(table, row, quality.whole);
+            put_image(table, request->model, row, quality.whole);
     }
     return pl_table_finish(&table, result);
 }
@@ -154,7 +154,7 @@ struct pl_error *pl_view_truncations(struct pl_request *request, struct pl_table
             image == PL_NONE ? NULL : &request->model->images.items[image];
         pl_table_put_lasting_text(table, ends_in ? ends_in->name : "");
         pl_table_put_lasting_text(table, words->text);
-        pl_table_put_lasting_text(table, pl_truncation_remedy(worst, ends_in));
+        pl_table_put_lasting_text(table, pl_truncation_remedy(request->model, worst, ends_in));
         quality.truncated_by[worst] = (struct pl_cost){0};
     }
 }

@@ -75,7 +75,9 @@ static struct pl_error *warn_of_loss(struct warnings *warnings)
                                     "%" PRIu64 " records (%.1f%%) were lost, because they "
                                     "came faster than they were read",
                                     warnings->quality.lost, percent),
-            .remedy = "record at a lower rate, with a larger buffer, or with --call-graph fp",
+            .remedy = warnings->request->model->info.is_from_gatord
+                          ? "record at a lower rate, or with a larger buffer"
+                          : "record at a lower rate, with a larger buffer, or with --call-graph fp",
             .percent = percent,
         });
 }
@@ -99,6 +101,8 @@ static struct pl_error *warn_of_throttling(struct warnings *warnings)
                });
 }
 
+#define KEEP_ALL_FRAMES "build with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer"
+
 static struct pl_error *warn_of_skipped_callers(struct warnings *warnings)
 {
     struct pl_request *request = warnings->request;
@@ -114,8 +118,9 @@ static struct pl_error *warn_of_skipped_callers(struct warnings *warnings)
                                  "%.1f%% of the recording's stacks skip a caller, because "
                                  "the sampled function had not set up a frame pointer",
                                  percent),
-                             .remedy = "record with --call-graph dwarf, or build with "
-                                       "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
+                             .remedy = request->model->info.is_from_gatord
+                                           ? KEEP_ALL_FRAMES
+                                           : "record with --call-graph dwarf, or " KEEP_ALL_FRAMES,
                              .percent = percent,
                          });
 }
@@ -162,7 +167,7 @@ static struct pl_error *warn_of_truncation(struct warnings *warnings, enum pl_tr
                    .text = pl_arena_format(&warnings->request->arena,
                                            "%.1f%% of the stacks end early, most often in %s: %s",
                                            percent, model->images.items[image].name, words->text),
-                   .remedy = pl_truncation_remedy(reason, &model->images.items[image]),
+                   .remedy = pl_truncation_remedy(model, reason, &model->images.items[image]),
                    .percent = percent,
                    .needs_images = words->needs_images,
                });
