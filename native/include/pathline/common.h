@@ -30,6 +30,7 @@ enum pl_error_code {
     PL_ERROR_LIMIT = 10,      /* past a documented limit */
     PL_ERROR_CRASHED = 11,    /* a child process died */
     PL_ERROR_TARGET = 12,     /* the target could not be reached, or broke off */
+    PL_ERROR_TOKEN = 13,      /* a listening agent needs its token, or refused the one given */
 };
 
 struct pl_error;

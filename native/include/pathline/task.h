@@ -22,8 +22,8 @@ struct pl_task_event {
     uint32_t kind; /* enum pl_task_event_kind */
     const char *text;
     const char *detail;
-    uint64_t done;       /* progress of this stage, out of `total` */
-    uint64_t total;      /* 0 when unknown */
+    uint64_t done;       /* how far the whole task has come, out of `total`; an estimate */
+    uint64_t total;      /* 0 when this event does not tell */
     uint64_t elapsed_ns; /* of a capture: its length, size, samples and losses so far */
     uint64_t bytes;
     uint64_t samples;
