@@ -1,23 +1,33 @@
 # The libraries that the host side needs, each as the target ext::NAME.
 find_package(Threads REQUIRED)
 
+# Makes ext::NAME. With EMBED_IN_JNI, the JNI library takes it from its archive where there is one:
+# a shared copy of ours in the IDE's process could displace a newer one that WebKit, say, needs.
 function(pathline_dependency name header package)
+    cmake_parse_arguments(PARSE_ARGV 3 given EMBED_IN_JNI "" "")
     find_path(PATHLINE_${name}_INCLUDE ${header})
     find_library(PATHLINE_${name}_LIBRARY NAMES ${name})
     if(NOT PATHLINE_${name}_INCLUDE OR NOT PATHLINE_${name}_LIBRARY)
         message(FATAL_ERROR "lib${name} is missing. Install ${package}, or run ./dev build.")
     endif()
-    add_library(ext::${name} UNKNOWN IMPORTED GLOBAL)
-    set_target_properties(ext::${name} PROPERTIES
-        IMPORTED_LOCATION ${PATHLINE_${name}_LIBRARY}
-        INTERFACE_INCLUDE_DIRECTORIES ${PATHLINE_${name}_INCLUDE})
+    set(library ${PATHLINE_${name}_LIBRARY})
+    if(given_EMBED_IN_JNI)
+        find_library(PATHLINE_${name}_IN_JNI lib${name}.a)
+        if(PATHLINE_${name}_IN_JNI)
+            set(is_jni $<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>)
+            set(library $<IF:${is_jni},${PATHLINE_${name}_IN_JNI},${library}>)
+        endif()
+    endif()
+    add_library(ext::${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(ext::${name} INTERFACE ${PATHLINE_${name}_INCLUDE})
+    target_link_libraries(ext::${name} INTERFACE ${library})
 endfunction()
 
 pathline_dependency(elf libelf.h libelf-dev)
 pathline_dependency(dw elfutils/libdw.h libdw-dev)
 pathline_dependency(z zlib.h zlib1g-dev)
-pathline_dependency(deflate libdeflate.h libdeflate-dev)
-pathline_dependency(zstd zstd.h libzstd-dev)
+pathline_dependency(deflate libdeflate.h libdeflate-dev EMBED_IN_JNI)
+pathline_dependency(zstd zstd.h libzstd-dev EMBED_IN_JNI)
 pathline_dependency(lzma lzma.h liblzma-dev)
 pathline_dependency(iberty libiberty/demangle.h libiberty-dev)
 pathline_dependency(unwind-generic libunwind.h libunwind-dev)

@@ -59,15 +59,24 @@ def wrap(name: str, recipe: dict[str, Any], plugins: Path) -> None:
             bundle.writestr(entry, data)
 
 
+def ready_bundles(wanted: dict[str, Any]) -> list[Path]:
+    jars = [find_jar(ECLIPSE_JARS, f"org.eclipse.{name}_*") for name in wanted.get("eclipse", [])]
+    return jars + [find_jar(JAVA_JARS, name) for name in wanted.get("libraries", [])]
+
+
+def all_jars(wanted: dict[str, Any]) -> list[Path]:
+    """Every jar of Debian's that goes into the bundles of a list."""
+    names = [name for recipe in wanted.get("wrapped", {}).values() for name in recipe["jars"]]
+    return ready_bundles(wanted) + [find_jar(JAVA_JARS, name) for name in names]
+
+
 def gather(bundle_list: Path, plugins: Path) -> None:
     wanted = tomllib.loads(bundle_list.read_text())
     shutil.rmtree(plugins, ignore_errors=True)
     plugins.mkdir(parents=True)
-    jars = [find_jar(ECLIPSE_JARS, f"org.eclipse.{name}_*") for name in wanted.get("eclipse", [])]
-    jars += [find_jar(JAVA_JARS, name) for name in wanted.get("libraries", [])]
-    for jar in jars:
+    for jar in ready_bundles(wanted):
         shutil.copy(jar, plugins / "{}_{}.jar".format(*osgi.identify(jar)))
-    for name, recipe in wanted["wrapped"].items():
+    for name, recipe in wanted.get("wrapped", {}).items():
         wrap(name, recipe, plugins)
 
 

@@ -3,12 +3,13 @@
 # Unpacks Debian packages of another architecture into FOLDER. It needs no root, and keeps its own
 # package lists, so the machine's apt never learns of the architecture. A PACKAGE that ends in "+"
 # stands for what that metapackage depends on, since the names of kernel packages keep changing.
+# `dpkg-query --admindir FOLDER/.dpkg` tells which package, of which version, a file came from.
 set -euo pipefail
 
 arch=$1
 folder=$2
 shift 2
-[ "$(cat "$folder/.packages" 2>/dev/null)" != "$*" ] || exit 0
+[ "$(cat "$folder/.packages" 2>/dev/null)" != "$*" ] || [ ! -d "$folder/.dpkg" ] || exit 0
 echo "==> Fetching Debian's $arch packages: $*" >&2
 
 state=$(mktemp -d)
@@ -36,8 +37,11 @@ done
 (cd "$state/packages" && apt-get "${options[@]}" download "${packages[@]}")
 
 rm -rf "$folder"
-mkdir -p "$folder"
+mkdir -p "$folder/.dpkg/info"
 for package in "$state"/packages/*.deb; do
-    dpkg-deb --extract "$package" "$folder"
+    dpkg-deb --vextract "$package" "$folder" | sed 's|^\.||; s|/$||; /^$/d' \
+        >"$folder/.dpkg/info/$(dpkg-deb --field "$package" Package).list"
+    printf 'Status: install ok installed\n%s\n\n' "$(dpkg-deb --field "$package")" \
+        >>"$folder/.dpkg/status"
 done
 echo "$*" >"$folder/.packages"
