@@ -97,6 +97,25 @@ static struct pl_error *place_mistake(struct pl_error *mistake, const char *path
     return error;
 }
 
+/* Gives the first mistake, unless a newer version further down explains it. */
+static struct pl_error *read_lines(struct pl_configuration *configuration, const char *path,
+                                   const char *folder, char *text)
+{
+    struct pl_error *first = NULL;
+    for (unsigned line = 1; text; line++) {
+        struct pl_error *mistake = read_line(configuration, folder, strsep(&text, "\n"));
+        if (mistake && pl_error_code(mistake) == PL_ERROR_UNSUPPORTED) {
+            pl_error_destroy(first);
+            return place_mistake(mistake, path, line);
+        }
+        if (first)
+            pl_error_destroy(mistake);
+        else if (mistake)
+            first = place_mistake(mistake, path, line);
+    }
+    return first;
+}
+
 struct pl_error *pl_configuration_load(const char *path, struct pl_configuration **configuration)
 {
     PL_USE_C_LOCALE();
@@ -112,11 +131,7 @@ struct pl_error *pl_configuration_load(const char *path, struct pl_configuration
                                "save or copy it again");
     PL_AUTO_CONFIGURATION struct pl_configuration *loaded = NULL;
     PL_TRY(pl_configuration_create(&loaded));
-    for (unsigned line = 1; rest; line++) {
-        struct pl_error *mistake = read_line(loaded, folder, strsep(&rest, "\n"));
-        if (mistake)
-            return place_mistake(mistake, path, line);
-    }
+    PL_TRY(read_lines(loaded, path, folder, rest));
     PL_TRY(pl_check_shareable(&loaded->options, path));
     *configuration = loaded;
     loaded = NULL;

@@ -3,11 +3,9 @@
 import platform
 import re
 
+from support.library import INCLUDE, LIBRARY, build_client
 from support.placed_samples import function_symbols, write_recording
-from support.tool import BUILD, ROOT, WORKLOADS, pathline, run
-
-LIBRARY = BUILD / "lib" / "libpathline.so"
-INCLUDE = ROOT / "native" / "include"
+from support.tool import WORKLOADS, pathline, run
 
 
 def test_it_exports_what_the_headers_declare():
@@ -30,10 +28,8 @@ def test_it_parses_no_elf_and_disassembles_nothing():
 
 
 def test_a_program_can_query_a_report(tmp_path):
-    top, program = tmp_path / "top", tmp_path / "program"
-    linking = (f"-L{LIBRARY.parent}", "-lpathline", f"-Wl,-rpath,{LIBRARY.parent}")
-    for compiler in (["g++", "-xc++", "-w"], ["gcc", "-std=c99", "-pedantic", "-Werror"]):
-        run(*compiler, ROOT / "tests" / "library" / "top.c", f"-I{INCLUDE}", *linking, "-o", top)
+    build_client("top", tmp_path, ["g++", "-xc++", "-w"])
+    top, program = build_client("top", tmp_path), tmp_path / "program"
     run("gcc", WORKLOADS / "frames.c", "-o", program)
     symbols = function_symbols(program)
     addresses = [symbols["leaf"][0]] * 3 + [symbols["main"][0]]

@@ -2,9 +2,8 @@
 
 import json
 import lzma
-from concurrent.futures import ThreadPoolExecutor
 
-from support.tool import FIXTURES, pathline
+from support.tool import FIXTURES, pathline, rows
 
 FORMATS = FIXTURES / "formats"
 
@@ -17,7 +16,24 @@ ARGUMENTS = {
     "thread-states": ("--bins", "4"),
     "expression": ("--series", "1 + 1"),
     "correlation": ("--series", "1", "--series", "2"),
-    "picture": ("--node", "0"),
+    "picture": ("--node", "1"),
+}
+
+# What was recorded, and so no better analysis of a capture may change.
+RECORDED = {
+    "info": "command host kernel arch cores started duration is_incomplete",
+    "summary": "source unit samples weight lost",
+    "functions": "function image self",
+    "lines": "file line function self",
+    "threads": "process pid thread tid samples",
+    "cores": "cpu samples",
+    "stops": "time duration pid",
+    "readings": "time counter cpu tid value",
+    "thread-times": "tid running waiting blocked",
+    "waits": "tid time duration waker_tid",
+    "log": "time duration kind tid group channel text color",
+    "picture": "data",
+    "memory": "address samples stores l1d_miss total_latency_mean variables",
 }
 
 
@@ -29,23 +45,22 @@ def choices(*words):
     return [word for word in found if " " not in word]
 
 
-def show_every_view(report, form):
+def show_every_view(report, form, views=None):
     """Maps each view that the report has to its output."""
-    top = pathline("report", report, "--format", "json", "--no-inline", "--limit", "0").stdout
-    hottest = next(row["function"] for row in json.loads(top)["rows"] if row["hot_line"])
+    functions = rows(report, "functions", "--no-inline")
+    hottest = next(row["function"] for row in functions if row["frame_bytes"])
 
     def show(view):
         words = [word.format(hottest=hottest) for word in ARGUMENTS.get(view, ())]
         return pathline("report", report, "--view", view, "--format", form, *words, status=None)
 
-    views = choices("report", report, "--view")
-    with ThreadPoolExecutor(2) as pool:
-        shown = dict(zip(views, pool.map(show, views), strict=True))
+    shown = {view: show(view) for view in views or choices("report", report, "--view")}
     return {view: done.stdout for view, done in shown.items() if done.returncode == 0}
 
 
-def every_view(report):
-    return {view: json.loads(text)["rows"] for view, text in show_every_view(report, "json").items()}
+def every_view(report, views=None):
+    shown = show_every_view(report, "json", views)
+    return {view: json.loads(text)["rows"] for view, text in shown.items()}
 
 
 def expected_views(path):
