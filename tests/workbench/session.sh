@@ -2,6 +2,7 @@
 # session.sh RESULT_XML [TEST]...: runs JUnit tests in a fresh workbench on the current display.
 # It fails on any entry in the Eclipse log, and on any complaint about Pathline's use of JNI.
 # Tests whose names start with Cdt run in the Eclipse installation that PATHLINE_CDT names, if it is set.
+# WORKBENCH_INSTALLATION is another for all, WORKBENCH_LOCALE their locale, WORKBENCH_ARGUMENTS more for Eclipse.
 set -euo pipefail
 result=$1
 shift
@@ -12,13 +13,14 @@ openbox >/dev/null 2>&1 &
 window_manager=$!
 trap 'kill $window_manager 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
-export NO_AT_BRIDGE=1 GDK_BACKEND=x11 LC_ALL=C.UTF-8 XDG_CACHE_HOME=$scratch/cache
+export NO_AT_BRIDGE=1 GDK_BACKEND=x11 LC_ALL=${WORKBENCH_LOCALE:-C.UTF-8} XDG_CACHE_HOME=$scratch/cache
 export GSETTINGS_BACKEND=memory XDG_DATA_HOME=$scratch/data
 export PATHLINE_JAVA_OPTIONS="-Xcheck:jni -XX:TieredStopAtLevel=1 -Xmx1g ${PATHLINE_JAVA_OPTIONS:-}"
 unset DEBUGINFOD_URLS
-installation=$build/workbench
-if [[ ${1:-} == Cdt* && -n ${PATHLINE_CDT:-} ]]; then
-    installation=$(readlink -f "$PATHLINE_CDT")
+installation=${WORKBENCH_INSTALLATION:-$build/workbench}
+launcher=$installation/pathline-workbench
+[[ ${1:-} != Cdt* || -z ${PATHLINE_CDT:-} ]] || installation=$(readlink -f "$PATHLINE_CDT")
+if [ "$installation" != "$build/workbench" ]; then
     shopt -s nullglob
     python3 -B "$root/plugin/assemble_workbench.py" configure "$installation" "$scratch/configuration" \
         "$installation"/plugins/*/ "$build"/workbench/pathline/* \
@@ -31,7 +33,7 @@ output=${result%.xml}.log
 read -ra more <<<"${WORKBENCH_ARGUMENTS:-}"
 status=0
 cd "$scratch"
-timeout --kill-after 10 900 "$build/workbench/pathline-workbench" -data workspace -install "$installation" \
+timeout --kill-after 10 900 "$launcher" -data workspace -install "$installation" \
     -configuration "$scratch/configuration" -application org.pathline.tests.runner \
     -eclipse.keyring "$scratch/keyring" -eclipse.password "$scratch/master-password" \
     -root "$root" -build "$build" -result "$result" -tests "$*" "${more[@]}" 2>&1 |
