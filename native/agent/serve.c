@@ -112,7 +112,7 @@ static struct pl_error *converse(struct pl_link *link, const struct pl_policy *p
         return pl_error_create(PL_ERROR_TARGET, "the agent cannot read the request");
     if (policy->token && !is_same_token(request.token, policy->token))
         return pl_error_advise(
-            pl_error_create(PL_ERROR_PERMISSION, "the agent %s",
+            pl_error_create(PL_ERROR_TOKEN, "the agent %s",
                             *request.token ? "refused the token" : "needs its token"),
             "put the token that it printed in PATHLINE_TOKEN, or in a file for --token-file");
     *is_trusted = true;

@@ -3,8 +3,39 @@
 
 #include "analysis/analysis.h"
 #include "base/clock.h"
+#include "base/text.h"
 
 static const uint64_t PROGRESS_INTERVAL_NS = 50 * PL_NS_PER_MS;
+
+enum {
+    WHOLE = 1000
+};
+
+/* The part of the whole that each stage fills as it goes. Any other stage leaves it as it is. */
+static const struct {
+    const char *stage;
+    uint32_t from;
+    uint32_t to;
+} PARTS[] = {
+    {"Unwinding", 0, 550},
+    {"Decoding SPE", 0, 550},
+    {"Reading symbols", 550, 650},
+    {"Unpacking debug information", 650, 950},
+    {"Reading debug information", 650, 950},
+    {"Keeping code", 650, 950},
+    {"Keeping sources", 950, WHOLE},
+};
+
+static void advance(struct pl_progress *progress, const char *stage, uint64_t done, uint64_t total)
+{
+    for (size_t i = 0; total && i < PL_COUNT_OF(PARTS); i++) {
+        if (!pl_equals(PARTS[i].stage, stage))
+            continue;
+        double share = (double)PL_MIN(done, total) / (double)total;
+        uint32_t reached = PARTS[i].from + (uint32_t)(share * (PARTS[i].to - PARTS[i].from));
+        progress->reached = PL_MAX(progress->reached, reached);
+    }
+}
 
 void pl_progress_deinit(struct pl_progress *progress)
 {
@@ -41,6 +72,7 @@ void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const
     size_t known = progress->timings.count;
     book_time(progress, now_ns);
     turn_to(progress, stage, subject);
+    advance(progress, stage, done, total);
     /* Something new can take long, so it is always announced. */
     if (progress->timings.count == known && now_ns - progress->sent_ns < PROGRESS_INTERVAL_NS)
         return;
@@ -48,8 +80,8 @@ void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const
     struct pl_task_event event = {.kind = PL_TASK_PROGRESS,
                                   .text = stage,
                                   .detail = subject,
-                                  .done = done,
-                                  .total = total,
+                                  .done = analysis->live ? 0 : progress->reached,
+                                  .total = analysis->live ? 0 : WHOLE,
                                   .samples = analysis->sample_count};
     pl_worker_send(analysis->worker, &event);
 }

@@ -15,12 +15,13 @@ struct pl_progress {
     struct pl_interner keys; /* a key's id is its timing's */
     PL_VECTOR(struct pl_report_timing) timings;
     uint32_t current;
+    uint32_t reached; /* of the whole analysis; it never falls */
 };
 
 void pl_progress_deinit(struct pl_progress *progress);
 
 /* The time from here to the next call counts for this stage and subject, which is an image's name
- * or "". Both must last as long as the analysis. */
+ * or "". Both must last as long as the analysis. `done` and `total` are of this stage alone. */
 void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const char *subject,
                           uint64_t done, uint64_t total);
 /* Puts the times so far into the model. */

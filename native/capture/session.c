@@ -163,7 +163,7 @@ static struct pl_error *take_chunk(struct session *session, const struct pl_chun
     if (chunk->kind == PL_CHUNK_ERROR) {
         if (!pl_payload_decode(PL_CHUNK_ERROR, chunk->payload, &notice))
             return damaged(session);
-        bool is_known = notice.code > PL_ERROR_CANCELLED && notice.code <= PL_ERROR_TARGET;
+        bool is_known = notice.code > PL_ERROR_CANCELLED && notice.code <= PL_ERROR_TOKEN;
         return pl_error_advise(
             pl_error_create(is_known ? (enum pl_error_code)notice.code : PL_ERROR_TARGET, "%s",
                             notice.text),

@@ -92,6 +92,20 @@ static const struct snippet {
      {"power.*", "instructions"}},
 };
 
+/* What SPE's raw counts mean. A report that has them starts with these charts. */
+static const struct {
+    const char *chart;
+    struct snippet snippet;
+} SPE_SNIPPETS[] = {
+    {"SPE miss rates", {"L1D misses", "%", "100 * ${spe:l1d_miss} / ${spe:l1d_access}", {0}}},
+    {"SPE miss rates",
+     {"Last-level misses", "%", "100 * ${spe:llc_miss} / ${spe:llc_access}", {0}}},
+    {"SPE miss rates", {"TLB misses", "%", "100 * ${spe:tlb_miss} / ${spe:tlb_access}", {0}}},
+    {"SPE miss rates",
+     {"Mispredicted branches", "%", "100 * ${spe:mispredicted} / ${spe:branches}", {0}}},
+    {"SPE mean latency", {"Mean latency", "cycles", "${spe:total_latency} / ${samples:spe}", {0}}},
+};
+
 static void put_needs(struct pl_table *table, const struct snippet *snippet,
                       const struct pl_catalogue *unless_in)
 {
@@ -129,27 +143,41 @@ struct pl_error *pl_snippets_list(struct pl_table **result)
     return pl_table_finish(&table, result);
 }
 
+/* One that belongs to a chart is left out unless it is available. */
+static struct pl_error *offer(struct pl_request *request, const struct pl_catalogue *catalogue,
+                              const struct snippet *snippet, const char *chart,
+                              struct pl_table *table)
+{
+    if (!pl_request_matches(request, snippet->title))
+        return NULL;
+    struct pl_expression expression;
+    PL_TRY(pl_expression_parse(request, catalogue, snippet->expression, &expression));
+    if (*chart && expression.mistake)
+        return NULL;
+    put_snippet(table, snippet);
+    put_needs(table, snippet, catalogue);
+    pl_table_put_integer(table, !expression.mistake);
+    pl_table_put_lasting_text(table, chart);
+    return NULL;
+}
+
 struct pl_error *pl_view_snippets(struct pl_request *request, struct pl_table **result)
 {
     static const struct pl_column columns[] = {
         SNIPPET_COLUMNS,
         {"missing", PL_FORMAT_TEXT},
         {"is_available", PL_FORMAT_FLAG},
+        {"chart", PL_FORMAT_TEXT},
     };
     struct pl_catalogue catalogue;
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_catalogue_make(request, &catalogue));
     PL_TRY(pl_table_create(columns, PL_COUNT_OF(columns), &table));
-    for (size_t index = 0; index < PL_COUNT_OF(SNIPPETS); index++) {
-        const struct snippet *snippet = &SNIPPETS[index];
-        if (!pl_request_matches(request, snippet->title))
-            continue;
-        struct pl_expression expression;
-        PL_TRY(pl_expression_parse(request, &catalogue, snippet->expression, &expression));
-        put_snippet(table, snippet);
-        put_needs(table, snippet, &catalogue);
-        pl_table_put_integer(table, !expression.mistake);
-    }
+    for (size_t index = 0; index < PL_COUNT_OF(SNIPPETS); index++)
+        PL_TRY(offer(request, &catalogue, &SNIPPETS[index], "", table));
+    for (size_t index = 0; index < PL_COUNT_OF(SPE_SNIPPETS); index++)
+        PL_TRY(offer(request, &catalogue, &SPE_SNIPPETS[index].snippet, SPE_SNIPPETS[index].chart,
+                     table));
     return pl_table_finish(&table, result);
 }
 

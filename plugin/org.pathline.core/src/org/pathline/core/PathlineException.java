@@ -9,7 +9,7 @@ public final class PathlineException extends Exception {
     /** In the order of enum pl_error_code. */
     public enum Code {
         OTHER, NO_MEMORY, CANCELLED, ARGUMENT, NOT_FOUND, PERMISSION, EXISTS, FORMAT, UNSUPPORTED, SYSTEM, LIMIT,
-        CRASHED, TARGET
+        CRASHED, TARGET, TOKEN
     }
 
     private final Code code;

@@ -33,7 +33,7 @@ final class Access {
             try {
                 return use.run(request.token(token));
             } catch (PathlineException e) {
-                if (e.code() != PathlineException.Code.PERMISSION || !e.remedy().contains("PATHLINE_TOKEN")) {
+                if (e.code() != PathlineException.Code.TOKEN) {
                     throw e;
                 }
                 token = Tokens.ask(address, !token.isEmpty(), isCancelled)

@@ -135,7 +135,7 @@ final class ChartMenu {
 
     private MenuManager readyMade() {
         MenuManager menu = new MenuManager(Messages.get("chart.snippets"));
-        for (Row row : timeline.facts().snippets().stream()
+        for (Row row : timeline.facts().snippets().stream().filter(snippet -> !snippet.hasValue("chart"))
                 .sorted(Comparator.comparing(snippet -> !snippet.flag("is_available"))).toList()) {
             String title = row.text("title");
             Action action = Actions.push(

@@ -2,19 +2,21 @@ package org.pathline.ui.internal.timeline;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 import org.pathline.core.Row;
 import org.pathline.core.Table;
-import org.pathline.ui.internal.Messages;
 
 /** What the user has made of a report's Timeline: its charts, its bookmarks and the kind of map. */
 final class Layout {
     /** A few charts start taller than many. */
     private static final int ROOM_AT_FIRST = 400;
     private static final int TALLEST_AT_FIRST = 110;
+    private static final int ROOM_FOR_A_LEGEND = 40;
 
     /** How the threads are coloured. */
     enum Mode {
@@ -30,9 +32,9 @@ final class Layout {
     Mode mode = Mode.HEAT;
 
     /** Gives each row of the view "series" a chart, unless it has had one. Samples go last, and most are hidden. */
-    void cover(Table series) {
+    void cover(Table series, Table snippets) {
         Set<String> covered = charts.stream().map(chart -> chart.origin).collect(Collectors.toSet());
-        coverOperations(series, covered);
+        coverSnippets(snippets, covered);
         long count = 1 + series.stream().filter(row -> !isSamples(row.text("series"))).count();
         int height = (int) Math.max(Chart.USUAL_HEIGHT, Math.min(TALLEST_AT_FIRST, ROOM_AT_FIRST / count));
         boolean hasSamples = covered.stream().anyMatch(Layout::isSamples);
@@ -64,26 +66,21 @@ final class Layout {
         return isFarFromZero ? Chart.Style.LINE : Chart.Style.FILLED;
     }
 
-    /** SPE's raw counts tell little, so their ratios stand in their place. */
-    private void coverOperations(Table series, Set<String> covered) {
-        if (series.find(row -> row.text("series").equals("spe:l1d_miss")).isEmpty() || !covered.add("spe")) {
-            return;
-        }
-        Chart misses = Chart.of(Messages.get("chart.speMisses"), "", "");
-        misses.series = List.of(percent("L1D", "l1d_miss", "l1d_access"),
-                percent(Messages.get("chart.speLastLevel"), "llc_miss", "llc_access"),
-                percent("TLB", "tlb_miss", "tlb_access"),
-                percent(Messages.get("chart.speBranches"), "mispredicted", "branches"));
-        misses.height = Chart.USUAL_HEIGHT + 40;
-        misses.origin = "spe";
-        add(misses, charts.size());
-        Chart latency = Chart.of(Messages.get("chart.speLatency"), "${spe:total_latency} / ${samples:spe}", "cycles");
-        latency.origin = "spe";
-        add(latency, charts.size());
-    }
-
-    private static Chart.Series percent(String title, String part, String whole) {
-        return new Chart.Series("100 * ${spe:" + part + "} / ${spe:" + whole + "}", title, "%", null);
+    /** The view "snippets" names the charts that a report starts with. */
+    private void coverSnippets(Table snippets, Set<String> covered) {
+        Map<String, List<Row>> byChart = snippets.stream().filter(row -> row.hasValue("chart"))
+                .collect(Collectors.groupingBy(row -> row.text("chart"), LinkedHashMap::new, Collectors.toList()));
+        byChart.forEach((title, rows) -> {
+            Chart chart = Chart.of(title, "", "");
+            chart.origin = "snippets:" + title;
+            chart.series = rows.stream()
+                    .map(row -> new Chart.Series(row.text("expression"), row.text("title"), row.text("unit"), null))
+                    .toList();
+            chart.height += rows.size() > 1 ? ROOM_FOR_A_LEGEND : 0;
+            if (covered.add(chart.origin)) {
+                add(chart, charts.size());
+            }
+        });
     }
 
     int nextHue() {

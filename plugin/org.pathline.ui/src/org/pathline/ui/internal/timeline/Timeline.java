@@ -81,7 +81,7 @@ public final class Timeline {
         clusters = facts.cores().stream().filter(core -> core.hasValue("cluster"))
                 .collect(Collectors.groupingBy(core -> core.integer("cluster"), TreeMap::new, Collectors.toList()))
                 .values().stream().map(Timeline::clusterOf).toList();
-        layout().cover(facts.series());
+        layout().cover(facts.series(), facts.snippets());
         isSettling = true;
         axis.setDuration(durationNs, session().isLive());
         isSettling = false;
