@@ -19,7 +19,7 @@ struct lookup {
 };
 
 struct lookups {
-    struct lookup items[PL_LOOKAHEAD_EVENTS * CHAIN_ENTRIES];
+    struct lookup items[PL_LOOKAHEAD_EVENTS];
     size_t count;
 };
 
@@ -27,14 +27,6 @@ static inline void prefetch_start(const uint8_t *data, size_t size, size_t most)
 {
     for (size_t offset = 0; offset < PL_MIN(size, most); offset += CACHE_LINE)
         PL_PREFETCH(data + offset);
-}
-
-static inline void expect(struct lookups *lookups, const struct pl_map *map, uint64_t runtime_addr)
-{
-    if (!map->slots)
-        return;
-    PL_PREFETCH(pl_map_home(map, runtime_addr));
-    lookups->items[lookups->count++] = (struct lookup){map, runtime_addr};
 }
 
 static void expect_sample(const struct pl_lookahead *ahead, const struct pl_event *event,
@@ -47,11 +39,17 @@ static void expect_sample(const struct pl_lookahead *ahead, const struct pl_even
                                                : &ahead->tracker->kernel;
     if (!space)
         return;
-    expect(lookups, &space->known_frames[false], sample->runtime_addr);
+    const struct pl_map *leaves = &space->known_frames[false];
+    if (leaves->slots) {
+        PL_PREFETCH(pl_map_home(leaves, sample->runtime_addr));
+        lookups->items[lookups->count++] = (struct lookup){leaves, sample->runtime_addr};
+    }
+    if (!space->familiar_callers.slots)
+        return;
     struct pl_cursor chain =
         pl_cursor_at(sample->call_chain, FIRST_CALLER_ENTRY * sizeof(uint64_t));
-    for (size_t i = FIRST_CALLER_ENTRY; i < CHAIN_ENTRIES && pl_cursor_left(&chain); i++)
-        expect(lookups, &space->known_frames[true], pl_cursor_u64(&chain));
+    for (size_t i = FIRST_CALLER_ENTRY; i < CHAIN_ENTRIES; i++)
+        PL_PREFETCH(pl_map_home(&space->familiar_callers, pl_cursor_u64(&chain)));
 }
 
 size_t pl_lookahead_decode(struct pl_lookahead *ahead, const struct pl_raw_event *raw, size_t count)
@@ -71,9 +69,11 @@ size_t pl_lookahead_decode(struct pl_lookahead *ahead, const struct pl_raw_event
         expect_sample(ahead, event, &lookups);
     }
     for (size_t i = 0; i < lookups.count; i++) {
-        uint32_t frame = pl_map_home(lookups.items[i].map, lookups.items[i].runtime_addr)->value;
-        if (frame != PL_NONE)
+        uint32_t frame = pl_map_get(lookups.items[i].map, lookups.items[i].runtime_addr);
+        if (frame != PL_NONE) {
             PL_PREFETCH(&ahead->frames->list.items[frame]);
+            PL_PREFETCH(&ahead->frames->list.items[frame].record);
+        }
     }
     return decoded;
 }

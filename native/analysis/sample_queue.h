@@ -1,4 +1,4 @@
-/* Stores unwound samples. Another thread interns one batch's stacks while the next is unwound.
+/* Stores unwound samples. Another thread interns and encodes one batch while the next is unwound.
  * Batches end at fixed sizes, so the report is the same for any number of threads. */
 #ifndef PL_ANALYSIS_SAMPLE_QUEUE_H
 #define PL_ANALYSIS_SAMPLE_QUEUE_H
@@ -14,7 +14,6 @@ struct pl_queued_sample {
 };
 
 struct pl_sample_batch {
-    struct pl_stacks *stacks;
     PL_VECTOR(struct pl_queued_sample) samples;
     PL_VECTOR(uint32_t) frames;
 };
@@ -23,8 +22,12 @@ struct pl_sample_batch {
 struct pl_sample_queue {
     struct pl_analysis *analysis;
     struct pl_stacks *stacks;
-    struct pl_sample_batch batches[2];
-    unsigned filling;
+    struct pl_sample_batch filling;
+    uint32_t truncated_roots[PL_TRUNCATION_COUNT]; /* their frames, plus one */
+
+    /* While the stacks' job runs, these and the analysis's `self_samples` are its own too. */
+    struct pl_sample_batch full;
+    struct pl_blocks encoded;
 };
 
 void pl_sample_queue_deinit(struct pl_sample_queue *queue);

@@ -2,7 +2,6 @@
 #ifndef PL_ANALYSIS_STACKS_H
 #define PL_ANALYSIS_STACKS_H
 
-#include "base/map.h"
 #include "base/thread.h"
 #include "report/model.h"
 
@@ -10,27 +9,47 @@ enum {
     PL_RECENT_PATHS = 64
 };
 
+/* A frame of a stack, with the hash of all that leads from the root to it. */
 struct pl_path_step {
     uint32_t frame;
-    uint32_t node;
+    uint32_t hash;
+};
+
+/* The last stack of a thread, root first. */
+struct pl_recent_path {
+    PL_VECTOR(struct pl_path_step) steps;
+    PL_VECTOR(uint32_t) nodes;
+};
+
+struct pl_announced_stack {
+    uint32_t recent; /* which path it shares its first frames with */
+    uint32_t shared;
+    uint32_t depth;
 };
 
 /* Start from a zeroed one with `model` and `pool` set. */
 struct pl_stacks {
     struct pl_model *model;
     struct pl_pool *pool;
-    struct pl_job_group job;     /* while one runs, the tree and the model's stacks are its own */
-    struct pl_map nodes_by_step; /* by parent and frame, for all but each node's first child */
-    PL_VECTOR(uint32_t) first_children;
-    PL_VECTOR(struct pl_path_step) recent[PL_RECENT_PATHS]; /* each thread's last, root first */
+    struct pl_job_group job; /* while one runs, the tree and the model's stacks are its own */
+    struct pl_stack_slot *slots;
+    unsigned slot_bits;
+
+    PL_VECTOR(struct pl_announced_stack) announced;
+    PL_VECTOR(struct pl_path_step) steps; /* of those, less what they share */
+    PL_VECTOR(uint32_t) leaves;
+    struct pl_recent_path recent[PL_RECENT_PATHS];
 };
 
 void pl_stacks_deinit(struct pl_stacks *stacks);
 
-/* `frames` has the leaf first; `*node` is the leaf's. This one is for the job. */
-struct pl_error *pl_stacks_add(struct pl_stacks *stacks, uint32_t thread, const uint32_t *frames,
-                               size_t count, uint32_t *node);
-/* Waits for the job, and adds. */
+/* These two are for the job. `frames` has the leaf first, and at least that. */
+struct pl_error *pl_stacks_announce(struct pl_stacks *stacks, uint32_t thread,
+                                    const uint32_t *frames, size_t count);
+/* Adds the announced stacks, and puts the node of each one's leaf into `leaves`. */
+struct pl_error *pl_stacks_add_announced(struct pl_stacks *stacks);
+
+/* Waits for the job, and adds one stack. */
 struct pl_error *pl_stacks_intern(struct pl_stacks *stacks, const uint32_t *frames, size_t count,
                                   uint32_t *node);
 

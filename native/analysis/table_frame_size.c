@@ -20,9 +20,32 @@ static Dwarf_CFI *table_for(struct pl_cfi *cfi, const struct pl_image *image, ui
     return cfi->debug_frame ? dwarf_getcfi(cfi->debug_frame) : NULL;
 }
 
+/* False if libdw has to tell. */
+static bool take_short_cut(const struct pl_eh_frame *table, struct pl_range code,
+                           struct pl_frame_size *size)
+{
+    struct pl_eh_walk walk;
+    *size = (struct pl_frame_size){.kind = PL_FRAME_FIXED, .origin = PL_FRAME_FROM_TABLE};
+    for (bool is_plain = pl_eh_walk_begin(table, code.start, &walk); is_plain;
+         is_plain = walk.row_end < walk.function_end && pl_eh_walk_next(&walk)) {
+        if (walk.row.cfa_register != table->machine->sp ||
+            (uint64_t)walk.row.cfa_offset > INT32_MAX) {
+            *size = (struct pl_frame_size){0};
+            return true;
+        }
+        size->bytes = PL_MAX(size->bytes, (uint32_t)walk.row.cfa_offset);
+        if (walk.row_end >= code.end)
+            return true;
+    }
+    return false;
+}
+
 struct pl_frame_size pl_table_frame_size(struct pl_cfi *cfi, const struct pl_image *image,
                                          struct pl_range code)
 {
+    struct pl_frame_size found;
+    if (take_short_cut(&cfi->short_cut, code, &found))
+        return found;
     const struct pl_frame_size unknown = {0};
     const struct pl_machine *machine = pl_machine_of(image->arch);
     Dwarf_CFI *table = machine && image->debug ? table_for(cfi, image, code.start) : NULL;

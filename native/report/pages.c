@@ -99,11 +99,13 @@ struct pl_error *pl_page_read(const struct pl_reader *reader, uint32_t page,
     PL_AUTO_BUFFER struct pl_buffer contents = {0};
     PL_TRY(pl_reader_attachment(reader, PL_ATTACHMENT_PAGE, page, &contents));
     struct pl_cursor cursor = pl_cursor_of(pl_buffer_bytes(&contents));
-    if (pl_cursor_u8(&cursor) > PAGE_VERSION)
-        return pl_error_advise(pl_error_create(PL_ERROR_UNSUPPORTED,
-                                               "%s has annotations in a newer format",
-                                               reader->path),
-                               "upgrade Pathline, or analyse the capture again with this one");
+    uint8_t version = pl_cursor_u8(&cursor);
+    if (version > PAGE_VERSION)
+        return pl_error_advise(
+            pl_error_create(PL_ERROR_UNSUPPORTED,
+                            "%s has annotations in format %u, and this Pathline reads up to %d",
+                            reader->path, version, PAGE_VERSION),
+            "upgrade Pathline, or analyse the capture again with this one");
     for (uint64_t previous_ns = 0; pl_cursor_left(&cursor);) {
         struct pl_entry entry;
         if (!read_entry(&reader->model, &cursor, &previous_ns, &entry))

@@ -2,8 +2,7 @@
 #ifndef PL_REPORT_WRITER_H
 #define PL_REPORT_WRITER_H
 
-#include "base/error.h"
-#include "report/model.h"
+#include "report/blocks.h"
 
 struct pl_writer;
 
@@ -24,6 +23,9 @@ struct pl_error *pl_writer_add_segment(struct pl_writer *writer, enum pl_stream_
 
 struct pl_error *pl_writer_attach(struct pl_writer *writer, enum pl_attachment_kind kind,
                                   uint32_t key, struct pl_bytes contents);
+
+/* Takes over the blocks that are finished. Their streams get rows from nowhere else. */
+struct pl_error *pl_writer_append(struct pl_writer *writer, struct pl_blocks *blocks);
 
 /* Stores the waiting rows and what is new in `model`. Of stacks, frames, functions and locations
  * that were committed before, only a frame's symbol and location may have changed, and only with

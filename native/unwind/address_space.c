@@ -11,7 +11,7 @@ static void forget_frames(struct pl_address_space *space)
 {
     pl_map_deinit(&space->known_frames[0]);
     pl_map_deinit(&space->known_frames[1]);
-    free(PL_TAKE(space->recent_callers));
+    pl_map_deinit(&space->familiar_callers);
 }
 
 void pl_address_space_deinit(struct pl_address_space *space)

@@ -16,16 +16,6 @@ struct pl_mappings {
     PL_VECTOR(struct pl_mapping) list; /* by address, without overlaps */
 };
 
-enum {
-    PL_RECENT_CALLERS = 512
-};
-
-struct pl_recent_caller {
-    uint64_t runtime_addr; /* 0 for none */
-    uint32_t frame;
-    bool lacks_record;
-};
-
 /* Zeroed, it is empty. */
 struct pl_address_space {
     struct pl_mappings files;
@@ -36,8 +26,9 @@ struct pl_address_space {
     struct pl_image *fallback; /* for the kernel: what holds the addresses outside its modules */
     /* Frames by runtime address: of interrupted instructions, and of return addresses. */
     struct pl_map known_frames[2];
-    /* Those of the latter that chains had lately, by hash; null until there are many. */
-    struct pl_recent_caller *recent_callers;
+    /* Those of the latter that a chain of frame pointers may hold, with nothing left to find out.
+     * A value is twice the frame, plus one if that keeps no record. */
+    struct pl_map familiar_callers;
 };
 
 void pl_address_space_deinit(struct pl_address_space *space);

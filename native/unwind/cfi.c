@@ -15,6 +15,8 @@ void pl_cfi_init(struct pl_cfi *cfi, const struct pl_image *image)
     *cfi = (struct pl_cfi){0};
     if (image->code && !image->code->is_object)
         cfi->eh_frame = dwarf_getcfi_elf(image->code->handle);
+    if (image->code && image->code->arch == image->arch)
+        cfi->short_cut = pl_eh_frame_of(image->code);
 }
 
 void pl_cfi_deinit(struct pl_cfi *cfi)
@@ -144,6 +146,11 @@ static bool boil_down(Dwarf_Frame *row, const struct pl_machine *machine, unsign
 bool pl_cfi_find_rule(struct pl_cfi *cfi, const struct pl_image *image, uint64_t address,
                       struct pl_rule *rule)
 {
+    struct pl_eh_walk walk;
+    if (pl_eh_walk_begin(&cfi->short_cut, address, &walk) && pl_eh_walk_rule(&walk, rule)) {
+        cfi->row_end = walk.row_end;
+        return true;
+    }
     const struct pl_machine *machine = pl_machine_of(image->arch);
     PL_AUTO_FREE Dwarf_Frame *row = NULL;
     if (!cfi->eh_frame || dwarf_cfi_addrframe(cfi->eh_frame, address, &row) != 0) {

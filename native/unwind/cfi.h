@@ -5,10 +5,11 @@
 #include <elfutils/libdw.h>
 
 #include "image/image.h"
-#include "unwind/rule.h"
+#include "unwind/eh_frame.h"
 
 /* Zeroed, it has no tables. One thread at a time may use it. */
 struct pl_cfi {
+    struct pl_eh_frame short_cut;
     Dwarf_CFI *eh_frame;
     bool has_tried_debug_frame;
     struct pl_elf *debug_frame_file;

@@ -196,44 +196,47 @@ static struct pl_error *follow_rules(struct walk *walk, enum pl_truncation *reas
     return NULL;
 }
 
-/* Puts a caller into `recent` if it has been seen before, and is in order. */
-static bool recall_caller(const struct walk *walk, uint64_t entry, struct pl_recent_caller *recent)
+/* Returns the caller's value among the familiar ones, or PL_NONE if it cannot become one yet. */
+static uint32_t make_familiar(const struct walk *walk, uint64_t runtime_addr)
 {
-    uint32_t id = entry < PL_CHAIN_FIRST_MARKER
-                      ? pl_map_get(&walk->space->known_frames[true], entry & walk->address_mask)
-                      : PL_NONE;
-    const struct pl_frame *frame = id == PL_NONE ? NULL : &walk->frames->list.items[id];
+    uint32_t id = pl_map_get(&walk->space->known_frames[true], runtime_addr);
+    const struct pl_frame *frame = id < PL_NONE / 2 ? &walk->frames->list.items[id] : NULL;
     if (!frame || !frame->follows_call || !frame->rule)
-        return false;
-    *recent = (struct pl_recent_caller){entry, id, frame->record == PL_RECORD_ABSENT};
-    return true;
+        return PL_NONE;
+    uint32_t value = 2 * id + (frame->record == PL_RECORD_ABSENT);
+    return pl_map_put(&walk->space->familiar_callers, runtime_addr, value) ? value : PL_NONE;
 }
 
-/* The usual case in a long recording, which touches little memory. */
+/* The usual case in a long recording, which takes one look-up a frame. */
 static void follow_familiar_chain(struct walk *walk)
 {
-    struct pl_address_space *space = walk->space;
-    if (!space->recent_callers && space->known_frames[true].count > PL_RECENT_CALLERS)
-        space->recent_callers = calloc(PL_RECENT_CALLERS, sizeof *space->recent_callers);
-    struct pl_recent_caller *recents = space->recent_callers;
-    if (!recents || !last_frame(walk)->rule)
+    const struct pl_frame *last = last_frame(walk);
+    if (!last->rule)
         return;
     struct pl_unwound *unwound = walk->unwound;
-    struct pl_cursor chain = walk->chain;
-    size_t count = unwound->count;
-    bool lacks_record = last_frame(walk)->record == PL_RECORD_ABSENT;
-    bool skips_caller = false;
-    while (count + 1 < PL_DEEPEST_STACK) {
-        uint64_t entry = pl_cursor_u64(&chain);
-        struct pl_recent_caller *recent = &recents[pl_hash_u64(entry) % PL_RECENT_CALLERS];
-        if (!entry || (recent->runtime_addr != entry && !recall_caller(walk, entry, recent)))
+    const struct pl_map *familiar = &walk->space->familiar_callers;
+    const uint8_t *entries = walk->chain.next;
+    const uint64_t mask = walk->address_mask;
+    size_t most = PL_MIN(pl_cursor_left(&walk->chain) / sizeof(uint64_t),
+                         PL_DEEPEST_STACK - 1 - unwound->count);
+    uint32_t lacks_record = last->record == PL_RECORD_ABSENT;
+    uint32_t skips_caller = 0;
+    uint32_t *frames = unwound->frames + unwound->count;
+    size_t count = 0;
+    for (; count < most; count++) {
+        uint64_t entry;
+        memcpy(&entry, entries + count * sizeof entry, sizeof entry);
+        if (!entry || entry >= PL_CHAIN_FIRST_MARKER)
+            break;
+        uint32_t value = pl_map_get(familiar, entry & mask);
+        if (PL_UNLIKELY(value == PL_NONE) && (value = make_familiar(walk, entry & mask)) == PL_NONE)
             break;
         skips_caller |= lacks_record;
-        lacks_record = recent->lacks_record;
-        unwound->frames[count++] = recent->frame;
+        lacks_record = value % 2;
+        frames[count] = value / 2;
     }
-    pl_cursor_skip(&walk->chain, (count - unwound->count) * sizeof(uint64_t));
-    unwound->count = count;
+    pl_cursor_skip(&walk->chain, count * sizeof(uint64_t));
+    unwound->count += count;
     unwound->skips_caller |= skips_caller;
 }
 
