@@ -9,10 +9,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "agent/guard.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -21,7 +22,6 @@
 enum {
     OUTPUT_STEP = 64 << 10,
     OUTPUT_BACKLOG = 4 << 20,
-    GRACE_MS = 2000,
     END_POLL_MS = 5,
     MOST_GROUPS = 256,
     NOT_STARTED = 127,
@@ -83,7 +83,7 @@ static enum step execute(const struct pl_settings *settings)
         return STEP_FIND_USER;
     if (user && !become(user))
         return STEP_BECOME_USER;
-    /* After the change of user, which clears it. A killed agent leaves no command behind. */
+    /* After the change of user, which clears it. A killed guard leaves no command behind. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (*settings->working_directory && chdir(settings->working_directory) != 0)
         return STEP_ENTER_FOLDER;
@@ -123,37 +123,81 @@ static _Noreturn void run_child(const struct pl_settings *settings, int gate_fd,
     _exit(NOT_STARTED);
 }
 
-struct pl_error *pl_command_prepare(struct pl_profiled_command *command,
-                                    const struct pl_settings *settings, bool relays_output)
-{
+/* The two ends of a socket or a pipe. */
+enum {
+    AGENT_END,
+    CHILD_END,
+};
+
+struct channels {
     int gate[2];
-    PL_TRY(pl_socket_pair(gate));
-    int pipes[PL_COMMAND_STREAMS][2] = {{-1, -1}, {-1, -1}};
-    bool has_pipes =
-        !relays_output || (pipe2(pipes[0], O_CLOEXEC) == 0 && pipe2(pipes[1], O_CLOEXEC) == 0);
-    pid_t pid = has_pipes ? fork() : -1;
-    int failure = errno;
-    if (pid == 0) {
-        close(gate[0]);
-        run_child(settings, gate[1], (int[]){pipes[0][1], pipes[1][1]});
+    int guard[2];
+    int outputs[PL_COMMAND_STREAMS][2];
+};
+
+static void close_ends(struct channels *channels, size_t end)
+{
+    pl_file_close(&channels->gate[end]);
+    pl_file_close(&channels->guard[end]);
+    for (size_t i = 0; i < PL_COMMAND_STREAMS; i++)
+        pl_file_close(&channels->outputs[i][end]);
+}
+
+static struct pl_error *open_channels(struct channels *channels, bool relays_output)
+{
+    PL_TRY(pl_socket_pair(channels->gate));
+    PL_TRY(pl_socket_pair(channels->guard));
+    for (size_t i = 0; relays_output && i < PL_COMMAND_STREAMS; i++) {
+        if (pipe2(channels->outputs[i], O_CLOEXEC) != 0)
+            return pl_error_from_errno(errno, "cannot create a pipe");
+        fcntl(channels->outputs[i][AGENT_END], F_SETFL, O_NONBLOCK);
     }
-    close(gate[1]);
-    for (size_t i = 0; i < PL_COMMAND_STREAMS; i++) {
-        pl_file_close(&pipes[i][1]);
-        if (pid < 0)
-            pl_file_close(&pipes[i][0]);
-        else if (relays_output)
-            fcntl(pipes[i][0], F_SETFL, O_NONBLOCK);
+    return NULL;
+}
+
+static struct pl_error *start_processes(struct pl_profiled_command *command,
+                                        const struct pl_settings *settings,
+                                        struct channels *channels)
+{
+    pid_t guard = fork();
+    if (guard == 0) {
+        close_ends(channels, AGENT_END);
+        pl_guard_fork(channels->guard[CHILD_END]);
+        run_child(settings, channels->gate[CHILD_END],
+                  (int[]){channels->outputs[0][CHILD_END], channels->outputs[1][CHILD_END]});
     }
-    if (pid < 0) {
-        close(gate[0]);
-        return pl_error_from_errno(failure, "cannot start a process");
+    struct pl_guard_greeting greeting = {-1, guard < 0 ? errno : ECHILD};
+    close_ends(channels, CHILD_END);
+    pl_socket_receive(channels->guard[AGENT_END], &greeting, sizeof greeting);
+    if (greeting.command_pid < 0) {
+        if (guard > 0)
+            pl_process_wait(guard);
+        return pl_error_from_errno(greeting.failure, "cannot start a process");
     }
     struct pl_bytes words = settings->command;
     const char *name = pl_list_next(&words);
     *command = (struct pl_profiled_command){
-        pid, name ? name : "", gate[0], {pipes[0][0], pipes[1][0]}, .has_own_group = relays_output};
+        .pid = greeting.command_pid,
+        .name = name ? name : "",
+        .gate_fd = channels->gate[AGENT_END],
+        .output_fds = {channels->outputs[0][AGENT_END], channels->outputs[1][AGENT_END]},
+        .guard_pid = guard,
+        .guard_fd = channels->guard[AGENT_END],
+    };
     return NULL;
+}
+
+struct pl_error *pl_command_prepare(struct pl_profiled_command *command,
+                                    const struct pl_settings *settings, bool relays_output)
+{
+    struct channels channels = {{-1, -1}, {-1, -1}, {{-1, -1}, {-1, -1}}};
+    struct pl_error *error = open_channels(&channels, relays_output);
+    if (!error)
+        error = start_processes(command, settings, &channels);
+    close_ends(&channels, CHILD_END);
+    if (error)
+        close_ends(&channels, AGENT_END);
+    return error;
 }
 
 static struct pl_error *explain(struct setback setback, const char *name,
@@ -215,9 +259,9 @@ void pl_command_tend(struct pl_profiled_command *command, struct pl_link *link)
     if (!command->pid)
         return;
     relay_output(command, link);
-    /* Not reaped yet, so that its number stays its own until its group has been ended. */
     siginfo_t end = {0};
-    if (waitid(P_PID, (id_t)command->pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid)
+    if (waitid(P_PID, (id_t)command->guard_pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+        end.si_pid)
         command->has_ended = true;
 }
 
@@ -237,19 +281,18 @@ void pl_command_end(struct pl_profiled_command *command, struct pl_link *link)
     if (!command->pid)
         return;
     bool ended_by_itself = command->has_ended;
-    bool is_group = command->has_own_group && command->gate_fd < 0;
-    if (command->gate_fd < 0 && !ended_by_itself) {
-        kill(is_group ? -command->pid : command->pid, SIGTERM);
-        uint64_t deadline_ns = pl_clock_monotonic_ns() + GRACE_MS * PL_NS_PER_MS;
-        while (!command->has_ended && pl_clock_monotonic_ns() < deadline_ns) {
-            poll(NULL, 0, END_POLL_MS);
-            pl_link_tend(link);
-            pl_command_tend(command, link);
-        }
+    if (command->gate_fd >= 0)
+        pl_socket_hang_up(command->gate_fd);
+    shutdown(command->guard_fd, SHUT_WR);
+    while (!command->has_ended) {
+        poll(NULL, 0, END_POLL_MS);
+        pl_link_tend(link);
+        pl_command_tend(command, link);
     }
-    if (!ended_by_itself)
-        kill(is_group ? -command->pid : command->pid, SIGKILL);
-    struct pl_process_end end = pl_process_wait(command->pid);
+    /* A guard that was killed says nothing, and has taken the command with it. */
+    struct pl_process_end end = pl_process_wait(command->guard_pid);
+    recv(command->guard_fd, &end, sizeof end, MSG_DONTWAIT);
+    pl_file_close(&command->guard_fd);
     relay_output(command, link);
     if (ended_by_itself)
         warn_of_outcome(command, end, link);

@@ -14,7 +14,8 @@ struct pl_profiled_command {
     const char *name;
     int gate_fd;
     int output_fds[PL_COMMAND_STREAMS]; /* negative unless the output is relayed */
-    bool has_own_group;
+    int guard_pid;
+    int guard_fd;
     bool has_ended;
     uint64_t dropped_bytes;
 };

@@ -108,16 +108,25 @@ static void lose_host(struct pl_link *link)
     fail(link, pl_error_create(PL_ERROR_TARGET, "the host has gone"));
 }
 
+static void print_warning(const char *text, const char *remedy)
+{
+    fprintf(stderr, "pathline-agent: warning: %s\n%s%s%s", text, *remedy ? "  remedy: " : "",
+            remedy, *remedy ? "\n" : "");
+}
+
 static struct pl_error *store_chunk(struct pl_store *store, const struct pl_chunk *chunk)
 {
     struct pl_piece piece;
     struct pl_notice notice;
     if (chunk->kind == PL_CHUNK_PIECE && pl_payload_decode(PL_CHUNK_PIECE, chunk->payload, &piece))
-        return pl_store_add_piece(store, &piece);
+        PL_TRY(pl_store_add_piece(store, &piece));
+    struct pl_error *setback = pl_store_take_setback(store);
+    if (setback)
+        print_warning(pl_error_message(setback), pl_error_remedy(setback));
+    pl_error_destroy(setback);
     if (chunk->kind == PL_CHUNK_WARNING &&
         pl_payload_decode(PL_CHUNK_WARNING, chunk->payload, &notice))
-        fprintf(stderr, "pathline-agent: warning: %s\n%s%s%s", notice.text,
-                *notice.remedy ? "  remedy: " : "", notice.remedy, *notice.remedy ? "\n" : "");
+        print_warning(notice.text, notice.remedy);
     return chunk->kind < PL_CHUNK_FIRST_TRANSIENT ? pl_store_append(store, chunk->whole) : NULL;
 }
 

@@ -23,10 +23,21 @@ static struct pl_error *record_into(struct pl_store *store, const struct pl_sett
     pl_link_init(&link, -1, -1, store);
     struct pl_error *error = pl_perform(&link, PL_OPERATION_RECORD, settings, &OWNER);
     pl_link_close(&link);
-    if (error && !link.status.elapsed_ns)
+    if (!error)
+        error = PL_TAKE(link.failure);
+    if (error && !link.status.elapsed_ns) {
         pl_store_discard(store);
-    if (error || link.failure)
-        return error ? error : PL_TAKE(link.failure);
+        return error;
+    }
+    if (error)
+        error = pl_store_keep(store, error);
+    /* A board is often switched off as soon as its prompt is back. */
+    struct pl_error *unsynced = pl_store_sync(store);
+    if (error) {
+        pl_error_destroy(unsynced);
+        return error;
+    }
+    PL_TRY(unsynced);
     fprintf(stderr, "pathline-agent: recorded %" PRIu64 " samples in %.2f s, %" PRIu64 " lost\n",
             link.status.samples, (double)link.status.elapsed_ns / PL_NS_PER_SECOND,
             link.status.lost);

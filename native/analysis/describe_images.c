@@ -36,7 +36,7 @@ static const char *remedy_for(const struct pl_image *image)
     if (image->kind == PL_IMAGE_TRUNCATED)
         return "";
     if (image->status == PL_IMAGE_CRASHED)
-        return "reading the file crashed the analysis; check that it is whole";
+        return "reading the file crashed the analysis or stalled it; check that it is whole";
     if (image->status == PL_IMAGE_MISMATCHED && image->kind != PL_IMAGE_VDSO)
         return "only another build was found; give --image the build that ran, or record again";
     if (image->status == PL_IMAGE_MISSING || image->status == PL_IMAGE_MISMATCHED)
@@ -109,7 +109,7 @@ static struct pl_error *warn_of_image(struct pl_analysis *analysis, const struct
 {
     if (image->status == PL_IMAGE_CRASHED)
         return pl_analysis_warn(analysis, "crashed", "check that the file is whole",
-                                "reading %s crashed the analysis, so it has no names",
+                                "reading %s crashed the analysis or stalled it, so it has no names",
                                 pl_image_subject(image));
     if (!is_notable)
         return NULL;

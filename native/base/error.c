@@ -78,6 +78,7 @@ struct pl_error *pl_error_from_errno(int errno_value, const char *format, ...)
         {EEXIST, PL_ERROR_EXISTS, "choose another name, or remove what is there"},
         {ENOSPC, PL_ERROR_SYSTEM, "free some space, or choose another disk"},
         {EDQUOT, PL_ERROR_SYSTEM, "free some space, or choose another disk"},
+        {EFBIG, PL_ERROR_SYSTEM, "choose a disk that takes larger files, or raise `ulimit -f`"},
         {EMFILE, PL_ERROR_LIMIT, "raise the limit on open files with `ulimit -n`"},
         {ENOMEM, PL_ERROR_NO_MEMORY, "close other programs"},
     };

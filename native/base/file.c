@@ -94,6 +94,19 @@ void pl_file_close(int *fd)
     *fd = -1;
 }
 
+struct pl_error *pl_file_finish(int *fd, const char *name)
+{
+    int failure = close(*fd) == 0 || errno == EINTR ? 0 : errno;
+    *fd = -1;
+    return failure ? pl_error_from_errno(failure, "cannot write %s", name) : NULL;
+}
+
+struct pl_error *pl_file_sync(int fd, const char *name)
+{
+    bool is_done = fsync(fd) == 0 || errno == EINVAL; /* which is for what cannot be synced */
+    return is_done ? NULL : pl_error_from_errno(errno, "cannot write %s", name);
+}
+
 struct pl_error *pl_file_read_at(int fd, const char *name, uint64_t offset, void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -174,6 +187,8 @@ struct pl_error *pl_file_store_parts(const char *path, const struct pl_bytes *pa
     struct pl_error *error = NULL;
     for (size_t i = 0; i < count && !error; i++)
         error = pl_file_write(fd, path, parts[i].data, parts[i].size);
+    if (!error)
+        error = pl_file_finish(&fd, path);
     if (!error)
         error = pl_file_rename(draft, path);
     if (error)

@@ -38,6 +38,10 @@ void pl_file_close(int *fd);
 #define PL_AUTO_CLOSE PL_CLEANUP(pl_file_close)
 
 /* In these, `name` is only for messages. */
+/* Closes a file that was written. A network file system may tell of a full disk only now. */
+struct pl_error *pl_file_finish(int *fd, const char *name);
+/* Waits until the disk has the file. */
+struct pl_error *pl_file_sync(int fd, const char *name);
 struct pl_error *pl_file_read_at(int fd, const char *name, uint64_t offset, void *data,
                                  size_t size);
 struct pl_error *pl_file_write(int fd, const char *name, const void *data, size_t size);

@@ -7,7 +7,8 @@
 struct pl_replacement {
     int fd;
     char *path;
-    char *draft; /* null for what is no plain file, such as a pipe, and is written directly */
+    char *draft;      /* null for what is no plain file, such as a pipe, and is written directly */
+    bool is_nameless; /* the draft does not have that name yet */
 };
 
 /* Deinitialise it even if this fails. */
@@ -17,5 +18,8 @@ void pl_replacement_deinit(struct pl_replacement *replacement);
 #define PL_AUTO_REPLACEMENT PL_CLEANUP(pl_replacement_deinit)
 
 struct pl_error *pl_replacement_commit(struct pl_replacement *replacement);
+
+/* For a command without --force: fails if writing to `path` would destroy anything. */
+struct pl_error *pl_replacement_check(const char *path);
 
 #endif

@@ -6,7 +6,7 @@
 #include "cli/configured.h"
 #include "cli/console.h"
 #include "cli/timings.h"
-#include "report/reader.h"
+#include "query/report.h"
 
 const struct pl_option pl_analysis_option_list[] = {
     {"image", 0, "FILE|DIR", "an ELF file, or a tree of them, to take symbols from; repeatable"},
@@ -98,6 +98,19 @@ struct pl_error *pl_input_analyze(const struct pl_arguments *arguments, const ch
     return pl_console_follow(task, print_progress);
 }
 
+/* No view says this, since a program that opens a growing report knows that it is one. */
+static struct pl_error *warn_if_unfinished(const struct pl_report *report, const char *path)
+{
+    if (report->reader->stage == PL_STAGE_COMPLETE)
+        return NULL;
+    PL_AUTO_FREE char *text = pl_format("%s is unfinished or was cut short: it lacks lines and "
+                                        "sources, and may lack the later samples",
+                                        path);
+    PL_TRY_ALLOC(text);
+    pl_console_message("warning", text, "wait for its analysis, or analyse the capture again");
+    return NULL;
+}
+
 struct pl_error *pl_input_open(const struct pl_arguments *arguments, uint32_t flags,
                                struct pl_report **report)
 {
@@ -112,7 +125,8 @@ struct pl_error *pl_input_open(const struct pl_arguments *arguments, uint32_t fl
                                     option->name, input),
                     "give the capture that it was made from instead");
         }
-        return pl_report_open(input, report);
+        PL_TRY(pl_report_open(input, report));
+        return warn_if_unfinished(*report, input);
     }
     PL_CLEANUP(remove_scratch) char *scratch = NULL;
     PL_TRY(pl_folder_create_temporary(&scratch));

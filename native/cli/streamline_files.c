@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/file.h"
+#include "base/replacement.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/target.h"
@@ -16,6 +17,7 @@ const struct pl_option pl_streamline_option_list[] = {
     {"configuration", 0, "FILE", "add the counters of Streamline's configuration.xml"},
     {"export-session", 0, "FILE", "write the options as a session.xml, and record nothing"},
     {"export-configuration", 0, "FILE", "likewise the counters, as a configuration.xml"},
+    {"force", 0, NULL, "let those two replace a file; a capture is never replaced"},
     {0},
 };
 
@@ -180,6 +182,10 @@ struct pl_error *pl_streamline_export(const struct pl_arguments *arguments,
 {
     static const char *const names[] = {[PL_STREAMLINE_SESSION] = "export-session",
                                         [PL_STREAMLINE_CONFIGURATION] = "export-configuration"};
+    for (uint32_t file = 0; file < PL_COUNT_OF(names); file++) {
+        if (pl_option_given(arguments, names[file]) && !pl_option_given(arguments, "force"))
+            PL_TRY(pl_replacement_check(pl_option_text(arguments, names[file])));
+    }
     for (uint32_t file = 0; file < PL_COUNT_OF(names); file++) {
         const char *path = pl_option_text(arguments, names[file]);
         if (!path)

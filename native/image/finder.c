@@ -210,7 +210,9 @@ static struct pl_error *try_debuginfod(struct pl_image *image, enum pl_debuginfo
                                                                  .text = "Asking debuginfod",
                                                                  .detail = image->name});
     const char *refusal;
+    pl_worker_excuse_stall(true);
     PL_AUTO_FREE char *path = pl_debuginfod_fetch(&image->build_id, part, &refusal);
+    pl_worker_excuse_stall(false);
     if (path)
         return pl_candidate_try(image, PL_TRUST_NONE, "%s", path);
     pl_candidate_note(image, "debuginfod", refusal);

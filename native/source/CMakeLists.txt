@@ -1,1 +1,1 @@
-pathline_module(source pl_gator pl_wire ext::zstd)
+pathline_module(source pl_gator pl_wire ext::zstd ext::deflate)

@@ -1,6 +1,9 @@
 /* Reads what a .plc says besides its records. */
 #include "source/capture_metadata.h"
 
+#include <libdeflate.h>
+#include <stdio.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "wire/store.h"
@@ -8,6 +11,7 @@
 enum {
     LONGEST_KALLSYMS = 256 << 20,
     MOST_CPUS = 1 << 16,
+    LONGEST_ANCHOR = 32,
 };
 
 static const char KERNEL_NAME[] = "[kernel.kallsyms]";
@@ -38,6 +42,7 @@ static struct pl_error *take_settings(struct pl_recording *recording,
     struct pl_bytes words = settings->command;
     for (const char *word; (word = pl_list_next(&words));)
         pl_buffer_print(&text, "%s%s", text.size ? " " : "", word);
+    PL_TRY_ALLOC(!text.failed);
     if (text.size)
         PL_TRY_ALLOC(recording->command = pl_arena_copy(&recording->arena, text.data, text.size));
     return NULL;
@@ -109,9 +114,31 @@ static struct pl_error *take_kallsyms(struct pl_capture_metadata *metadata, cons
     if (pl_succeeded(pl_file_load(copy, LONGEST_KALLSYMS, &frames)) &&
         pl_unpack_frames(pl_buffer_bytes(&frames), LONGEST_KALLSYMS - before, &metadata->kallsyms))
         return NULL;
+    PL_TRY_ALLOC(!frames.failed && !metadata->kallsyms.failed);
     metadata->kallsyms.size = before;
     return pl_recording_warn(metadata->recording, "give the target's with --kallsyms",
                              "the capture's copy of the kernel's symbols is missing or damaged");
+}
+
+/* Sets `*copy` to null unless the file is as it was stored. A wrong byte would give wrong names. */
+static struct pl_error *check_copy(struct pl_capture_metadata *metadata,
+                                   const struct pl_file_note *note, const char **copy)
+{
+    uint64_t checksum = 0;
+    struct pl_error *error = pl_copy_checksum(*copy, libdeflate_crc32, &checksum);
+    if (error && pl_error_code(error) == PL_ERROR_NO_MEMORY)
+        return error;
+    const char *state = "is damaged";
+    if (error)
+        state = pl_error_code(error) == PL_ERROR_NOT_FOUND ? "is missing" : "cannot be read";
+    if (pl_succeeded(error) && checksum == note->checksum)
+        return NULL;
+    *copy = NULL;
+    metadata->has_bad_copy = true;
+    metadata->recording->image_store = NULL;
+    return pl_recording_warn(
+        metadata->recording, "copy the capture again, or give the file with --image or --kallsyms",
+        "the capture's copy of %s, " PL_FILES_NAME "/%s, %s", note->path, note->copy, state);
 }
 
 static struct pl_error *take_file(struct pl_capture_metadata *metadata,
@@ -120,6 +147,9 @@ static struct pl_error *take_file(struct pl_capture_metadata *metadata,
     struct pl_recording *recording = metadata->recording;
     PL_AUTO_FREE char *path = pl_capture_file_path(metadata->path, note->copy);
     const char *copy = path ? pl_arena_string(&recording->arena, path) : NULL;
+    PL_TRY_ALLOC(copy || !path);
+    if (copy && note->checksum)
+        PL_TRY(check_copy(metadata, note, &copy));
     if (note->role == PL_ROLE_IMAGE) {
         struct pl_recorded_file file = {note->path, pl_build_id_from_bytes(note->build_id),
                                         note->inode, .copy = copy};
@@ -220,8 +250,9 @@ struct pl_error *pl_capture_metadata_take(struct pl_capture_metadata *metadata,
 /* 0 when the symbol is absent. */
 static uint64_t address_of(const char *kallsyms, const char *symbol)
 {
-    PL_AUTO_FREE char *ending = pl_format(" %s\n", symbol);
-    const char *line = ending ? strstr(kallsyms, ending) : NULL;
+    char ending[LONGEST_ANCHOR];
+    snprintf(ending, sizeof ending, " %s\n", symbol);
+    const char *line = strstr(kallsyms, ending);
     if (!line)
         return 0;
     while (line > kallsyms && line[-1] != '\n')
@@ -238,6 +269,8 @@ struct pl_error *pl_capture_metadata_settle(struct pl_capture_metadata *metadata
         pl_arena_format(&recording->arena, "%s/" PL_FILES_NAME, metadata->path);
     const char *kallsyms = pl_buffer_text(&metadata->kallsyms);
     PL_TRY_ALLOC(recording->image_store && !metadata->kallsyms.failed);
+    if (metadata->has_bad_copy)
+        recording->image_store = NULL;
     recording->kallsyms = pl_buffer_bytes(&metadata->kallsyms);
 
     /* Only some kernels list _text. Without symbols, the mapping covers all, as perf's does. */

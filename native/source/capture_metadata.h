@@ -15,6 +15,7 @@ struct pl_capture_metadata {
     struct pl_buffer kallsyms;
     struct pl_build_id kernel_build_id;
     bool has_end;
+    bool has_bad_copy; /* so none is taken by its name alone */
     bool is_settled;
 };
 

@@ -3,9 +3,8 @@
  */
 #include "source/capture_source.h"
 
-#include <inttypes.h>
-
 #include "source/annotations.h"
+#include "source/capture_damage.h"
 #include "source/capture_metadata.h"
 #include "source/spe/capture.h"
 
@@ -24,70 +23,83 @@ struct capture_source {
     struct pl_capture_metadata metadata;
     struct pl_unpacker unpacker;
     struct pl_annotation_decoder annotations;
-    uint64_t valid_size; /* of the stream, as far as the first pass got */
+    struct pl_capture_damage damage;
+    uint64_t valid_size;   /* of the stream, as far as the first pass got */
+    uint64_t started_size; /* up to its start; nothing can be read without all of that */
     bool is_growing;
     bool has_begun;
 };
 
-static struct pl_error *warn_of_damage(struct capture_source *capture, uint64_t offset)
+static struct pl_error *end_at_damage(struct capture_source *capture, uint64_t offset)
 {
-    capture->source.recording.is_incomplete = true;
-    capture->source.recording.end_ns = 0;
     capture->valid_size = offset;
     capture->is_growing = false;
-    return pl_recording_warn(&capture->source.recording,
-                             "copy it again from where it was made, or record again",
-                             "%s is damaged at byte %" PRIu64 "; what follows is left out",
-                             capture->reader.path, offset);
+    return pl_capture_damage_give_up(&capture->damage, offset);
 }
 
-/* Takes the first pass as far as the stream goes. Leaves in `*state` what it stopped at. */
-static struct pl_error *read_notes(struct capture_source *capture, enum pl_chunk_state *state)
+/* The first pass only finds its way round damage; the second names it. `unchecked` is the chunk
+ * before, if it was only stepped over, or else 0: its size may be what led astray. */
+static bool go_round_damage(struct capture_source *capture, enum pl_chunk_state state,
+                            uint64_t unchecked)
 {
     struct pl_stream_reader *reader = &capture->reader;
-    uint64_t second_pass_offset = reader->offset;
-    reader->offset = capture->valid_size;
+    uint64_t offset = reader->offset;
+    if (state == PL_CHUNK_PARTIAL && (capture->is_growing || offset == reader->size))
+        return false;
+    capture->is_growing = false;
     struct pl_chunk chunk;
-    for (;;) {
-        capture->valid_size = reader->offset;
-        if ((*state = pl_stream_reader_peek(reader, &chunk)) != PL_CHUNK_WHOLE)
-            break;
-        if (chunk.kind == PL_CHUNK_RECORDS) {
+    reader->offset = unchecked ? unchecked : offset;
+    if (unchecked && pl_stream_reader_peek(reader, &chunk) == PL_CHUNK_WHOLE)
+        pl_stream_reader_load(reader, &chunk);
+    bool has_more = pl_stream_reader_resume(reader);
+    if (has_more || state == PL_CHUNK_DAMAGED)
+        capture->valid_size = offset + 1;
+    return has_more && capture->started_size;
+}
+
+/* Takes the first pass as far as the stream goes. */
+static struct pl_error *read_notes(struct capture_source *capture)
+{
+    struct pl_stream_reader *reader = &capture->reader;
+    reader->offset = capture->valid_size;
+    for (uint64_t unchecked = 0;;) {
+        uint64_t offset = capture->valid_size = reader->offset;
+        struct pl_chunk chunk;
+        enum pl_chunk_state state = pl_stream_reader_peek(reader, &chunk);
+        if (state == PL_CHUNK_WHOLE && chunk.kind == PL_CHUNK_RECORDS) {
+            unchecked = offset;
             reader->offset += chunk.size;
             continue;
         }
-        if ((*state = pl_stream_reader_load(reader, &chunk)) != PL_CHUNK_WHOLE)
-            break;
+        if (state == PL_CHUNK_WHOLE)
+            state = pl_stream_reader_load(reader, &chunk);
+        if (state != PL_CHUNK_WHOLE && !go_round_damage(capture, state, unchecked))
+            return reader->bytes.failed ? pl_error_no_memory() : NULL;
+        unchecked = 0;
+        if (state != PL_CHUNK_WHOLE)
+            continue;
         struct pl_error *error = pl_capture_metadata_take(&capture->metadata, &chunk);
         if (error && pl_error_code(error) != PL_ERROR_FORMAT)
             return error;
-        if (!pl_succeeded(error)) {
-            *state = PL_CHUNK_DAMAGED;
-            break;
-        }
+        if (!pl_succeeded(error))
+            return end_at_damage(capture, offset);
+        if (chunk.kind == PL_CHUNK_STARTED)
+            capture->started_size = reader->offset;
     }
-    reader->offset = second_pass_offset;
-    return NULL;
 }
 
 static struct pl_error *read_description(struct capture_source *capture)
 {
     struct pl_recording *recording = &capture->source.recording;
-    enum pl_chunk_state state;
     capture->is_growing = capture->is_growing && pl_stream_reader_refresh(&capture->reader);
     capture->source.bytes_total = capture->reader.size;
-    PL_TRY(read_notes(capture, &state));
-    capture->is_growing &= !capture->metadata.has_end && state != PL_CHUNK_DAMAGED;
+    uint64_t second_pass_offset = capture->reader.offset;
+    PL_TRY(read_notes(capture));
+    capture->reader.offset = second_pass_offset;
+    capture->is_growing &= !capture->metadata.has_end;
     if (!capture->metadata.is_settled && (!capture->is_growing || recording->start_ns))
         PL_TRY(pl_capture_metadata_settle(&capture->metadata));
-    if (state == PL_CHUNK_DAMAGED)
-        return warn_of_damage(capture, capture->valid_size);
-    if (capture->metadata.has_end || capture->is_growing)
-        return NULL;
-    recording->is_incomplete = true;
-    return pl_recording_warn(
-        recording, "its last moments, and images that had not arrived, are missing",
-        "the capture is incomplete: it was cut off, or is still being recorded");
+    return NULL;
 }
 
 static struct pl_error *list_kernel_mappings(struct capture_source *capture, struct pl_batch *batch)
@@ -109,7 +121,9 @@ static struct pl_error *list_records(struct capture_source *capture, struct pl_b
     batch->ordered_until_ns = pl_cursor_u64(&cursor);
     for (struct pl_perf_record record; pl_perf_record_next(&cursor, &record);) {
         if (record.type == PL_RECORD_ANNOTATION) {
-            PL_TRY(pl_annotation_decoder_take_record(&capture->annotations, record.bytes));
+            capture->damage.has_dropped_annotations |= capture->damage.has_lost_records;
+            if (!capture->damage.has_lost_records)
+                PL_TRY(pl_annotation_decoder_take_record(&capture->annotations, record.bytes));
             continue;
         }
         struct pl_raw_event raw = {.data = record.bytes.data, .size = (uint32_t)record.bytes.size};
@@ -138,45 +152,65 @@ static struct pl_error *list_records(struct capture_source *capture, struct pl_b
     return pl_annotation_decoder_move(&capture->annotations, TAG_ANNOTATION, batch);
 }
 
-static struct pl_error *read_records(struct pl_source *source, struct pl_batch *batch)
+/* Goes through the next chunk, or the damage in its place. Sets `*has_records` if it gave any. */
+static struct pl_error *read_chunk(struct capture_source *capture, struct pl_batch *batch,
+                                   bool *has_records)
+{
+    struct pl_stream_reader *reader = &capture->reader;
+    uint64_t offset = capture->source.bytes_read = reader->offset;
+    struct pl_chunk chunk;
+    if (pl_stream_reader_peek(reader, &chunk) != PL_CHUNK_WHOLE ||
+        pl_stream_reader_load(reader, &chunk) != PL_CHUNK_WHOLE) {
+        bool goes_on = false;
+        if (capture->started_size && offset >= capture->started_size)
+            PL_TRY(pl_capture_damage_pass(&capture->damage, &goes_on));
+        PL_TRY_ALLOC(!reader->bytes.failed);
+        return goes_on ? NULL : end_at_damage(capture, offset);
+    }
+    if (chunk.kind != PL_CHUNK_RECORDS || pl_capture_damage_hides(&capture->damage, &chunk))
+        return NULL;
+    *has_records = true;
+    bool is_whole = false;
+    if (pl_unpacker_take(&capture->unpacker, &chunk, &batch->storage))
+        PL_TRY(list_records(capture, batch, &is_whole));
+    PL_TRY_ALLOC(!batch->storage.failed);
+    return is_whole ? pl_capture_damage_note_batch(&capture->damage, batch)
+                    : end_at_damage(capture, offset);
+}
+
+static struct pl_error *finish(struct capture_source *capture)
+{
+    struct pl_recording *recording = &capture->source.recording;
+    PL_TRY(pl_capture_damage_finish(&capture->damage));
+    if (!capture->metadata.has_end && !capture->damage.has_given_up) {
+        recording->is_incomplete = true;
+        PL_TRY(pl_recording_warn(
+            recording, "its last moments, and images that had not arrived, are missing",
+            "the capture is incomplete: it was cut off, or is still being recorded"));
+    }
+    return pl_annotation_decoder_finish(&capture->annotations, recording);
+}
+
+static struct pl_error *read_batch(struct pl_source *source, struct pl_batch *batch)
 {
     struct capture_source *capture = (struct capture_source *)source;
-    struct pl_stream_reader *reader = &capture->reader;
     if (capture->is_growing)
         PL_TRY(read_description(capture));
     if (!capture->has_begun && capture->metadata.is_settled) {
         capture->has_begun = true;
         return list_kernel_mappings(capture, batch);
     }
-    struct pl_chunk chunk;
-    for (;; reader->offset += chunk.size) {
-        source->bytes_read = reader->offset;
-        batch->is_waiting =
-            capture->is_growing && (!capture->has_begun || reader->offset >= capture->valid_size);
+    for (bool has_records = false; !has_records;) {
+        bool is_at_end = capture->reader.offset >= capture->valid_size;
+        batch->is_waiting = capture->is_growing && (!capture->has_begun || is_at_end);
         if (batch->is_waiting)
             return NULL;
-        batch->is_last = reader->offset >= capture->valid_size ||
-                         pl_stream_reader_peek(reader, &chunk) != PL_CHUNK_WHOLE;
+        batch->is_last = is_at_end;
         if (batch->is_last)
-            return NULL;
-        if (chunk.kind == PL_CHUNK_RECORDS)
-            break;
+            return finish(capture);
+        PL_TRY(read_chunk(capture, batch, &has_records));
     }
-    bool is_whole = false;
-    if (pl_stream_reader_load(reader, &chunk) == PL_CHUNK_WHOLE &&
-        pl_unpacker_take(&capture->unpacker, &chunk, &batch->storage))
-        PL_TRY(list_records(capture, batch, &is_whole));
-    PL_TRY_ALLOC(!batch->storage.failed && !reader->bytes.failed);
-    batch->is_last = !is_whole;
-    return is_whole ? NULL : warn_of_damage(capture, source->bytes_read);
-}
-
-static struct pl_error *read_batch(struct pl_source *source, struct pl_batch *batch)
-{
-    struct capture_source *capture = (struct capture_source *)source;
-    PL_TRY(read_records(source, batch));
-    return batch->is_last ? pl_annotation_decoder_finish(&capture->annotations, &source->recording)
-                          : NULL;
+    return NULL;
 }
 
 static void decode_reading(const struct pl_source *source, const struct pl_raw_event *raw,
@@ -237,7 +271,8 @@ static void deinit(struct pl_source *source)
 static struct pl_error *open_capture(struct capture_source *capture, const char *path)
 {
     struct pl_recording *recording = &capture->source.recording;
-    capture->metadata.recording = recording;
+    capture->metadata.recording = capture->damage.recording = recording;
+    capture->damage.reader = &capture->reader;
     PL_TRY_ALLOC(capture->metadata.path = pl_arena_string(&recording->arena, path));
     PL_TRY(pl_stream_reader_open(&capture->reader, path));
     capture->valid_size = capture->reader.offset;

@@ -39,6 +39,7 @@ struct pl_error *pl_source_open(const char *path, bool follows, struct pl_source
     if (pl_path_info(path).kind == PL_FILE_FOLDER) {
         /* A capture that may not be read looks like any other folder. */
         PL_TRY(pl_folder_walk(path, 0, ignore_entry, NULL));
+        PL_TRY(pl_capture_explain_remains(path));
     } else {
         PL_AUTO_CLOSE int fd = -1;
         PL_TRY(pl_file_open(path, &fd));

@@ -14,6 +14,7 @@ enum pl_message_kind {
     PL_MESSAGE_ERROR, /* code, cause, remedy */
     PL_MESSAGE_BLAME, /* the subject that the crashing thread was reading */
     PL_MESSAGE_RESTART,
+    PL_MESSAGE_STALL, /* the subject that holds the worker up; the worker then ends */
 };
 
 enum {

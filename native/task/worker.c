@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "task/blame.h"
 #include "task/draft.h"
 #include "task/message.h"
 
@@ -23,21 +24,15 @@ struct pl_worker {
     bool is_done;
 };
 
-/* Thread-local, because the crash handler must know what its own thread was reading. */
-static _Thread_local const char *blamed_subject;
+static struct pl_bytes bytes_of(const char *text)
+{
+    return (struct pl_bytes){(const uint8_t *)text, strlen(text)};
+}
 
 static void send_blame(void)
 {
-    if (blamed_subject)
-        pl_message_send(PL_CHANNEL_FD, PL_MESSAGE_BLAME,
-                        (struct pl_bytes){(const uint8_t *)blamed_subject, strlen(blamed_subject)});
-}
-
-const char *pl_worker_blame(const char *subject)
-{
-    const char *before = blamed_subject;
-    blamed_subject = subject;
-    return before;
+    if (pl_blamed_subject())
+        pl_message_send(PL_CHANNEL_FD, PL_MESSAGE_BLAME, bytes_of(pl_blamed_subject()));
 }
 
 static void send_message(struct pl_worker *worker, enum pl_message_kind kind, struct pl_bytes body)
@@ -49,12 +44,20 @@ static void send_message(struct pl_worker *worker, enum pl_message_kind kind, st
     pl_message_send(PL_CHANNEL_FD, kind, body);
 }
 
-/* Nobody is left to want the result of a task that takes no orders, once its caller has gone. */
+/* Nobody is left to want the result of a task that takes no orders, once its caller has gone.
+ * Until then, this thread watches the others for a stall. */
 static void *watch_caller(void *argument)
 {
     struct pl_worker *worker = argument;
-    uint8_t unused;
-    pl_socket_receive(PL_CHANNEL_FD, &unused, sizeof unused);
+    struct pl_stall_watch stalls;
+    pl_stall_watch_init(&stalls);
+    while (!pl_wait_readable(PL_CHANNEL_FD, PL_STALL_LOOK_MS)) {
+        const char *culprit = pl_stall_watch_look(&stalls);
+        if (culprit) {
+            send_message(worker, PL_MESSAGE_STALL, bytes_of(culprit));
+            pl_exit_at_once(EXIT_FAILURE);
+        }
+    }
     PL_LOCK(&worker->sending);
     if (worker->is_done)
         return NULL;

@@ -30,7 +30,7 @@ int pl_worker_order_fd(const struct pl_worker *worker);
 enum pl_worker_order pl_worker_take_order(struct pl_worker *worker);
 
 /* For tasks that survive crashes. From now on this thread reads `subject`, which is to blame if
- * the thread crashes; null for nothing. Returns the one before, to put back. */
+ * the thread crashes or stalls; null for nothing. Returns the one before, to put back. */
 const char *pl_worker_blame(const char *subject);
 
 static inline void pl_worker_restore_blame(const char **before)
@@ -43,7 +43,10 @@ static inline void pl_worker_restore_blame(const char **before)
     PL_CLEANUP(pl_worker_restore_blame) const char *blamed_before_ = pl_worker_blame(subject);     \
     (void)blamed_before_
 
-/* Whether `subject` crashed an earlier attempt. */
+/* Brackets a wait that may be long and has a time limit of its own, such as a download. */
+void pl_worker_excuse_stall(bool begins);
+
+/* Whether `subject` crashed or stalled an earlier attempt. */
 bool pl_worker_must_avoid(const struct pl_worker *worker, const char *subject);
 /* Asks for a fresh attempt, because a file changed while it was read. Then return an error. */
 void pl_worker_ask_restart(struct pl_worker *worker);

@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+#define PL_CHUNK_MAGIC "PLCK"
+
 enum {
     /* Changes only when an older reader would misread. New kinds and fields do not change it. */
     PL_CAPTURE_VERSION = 1,

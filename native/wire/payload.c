@@ -57,7 +57,7 @@ static const struct field STARTED[] = {
 static const struct field FILE_NOTE[] = {
     FIELD(pl_file_note, role), FIELD(pl_file_note, path), FIELD(pl_file_note, build_id),
     FIELD(pl_file_note, inode), FIELD(pl_file_note, pid), FIELD(pl_file_note, size),
-    FIELD(pl_file_note, copy), {0}};
+    FIELD(pl_file_note, copy), FIELD(pl_file_note, checksum), {0}};
 static const struct field ANSWER[] = {FIELD(pl_answer, copy), FIELD(pl_answer, is_wanted), {0}};
 static const struct field PIECE[] = {
     FIELD(pl_piece, copy), FIELD(pl_piece, offset), FIELD(pl_piece, is_last),

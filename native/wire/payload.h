@@ -120,7 +120,8 @@ struct pl_file_note {
     uint64_t inode;
     uint64_t pid;
     uint64_t size;
-    const char *copy; /* its name among the capture's files; empty when it is not kept */
+    const char *copy;  /* its name among the capture's files; empty when it is not kept */
+    uint64_t checksum; /* of the copy, as pl_copy_checksum gives it; the store adds it */
 };
 
 struct pl_answer {

@@ -1,10 +1,12 @@
-/* Writes a .plc folder, and walks its stream. */
+/* Writes a .plc folder. */
 #include "wire/store.h"
 
 #include <errno.h>
-#include <inttypes.h>
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -12,7 +14,10 @@
 enum {
     PRIVATE_FOLDER = 0700,
     LONGEST_COPY_NAME = 128,
+    CHECKSUM_STEP = 128 << 10,
 };
+
+static const uint64_t HAS_CHECKSUM = UINT64_C(1) << 32;
 
 struct pl_store {
     char *path;
@@ -22,7 +27,33 @@ struct pl_store {
     int draft_fd;
     uint64_t size;
     uint64_t draft_size;
+    uint32_t draft_crc;
+    bool skips_draft;
+    struct pl_error *setback;
+    char last_copy[LONGEST_COPY_NAME + 1]; /* the whole file that `draft_crc` is of */
 };
+
+static bool is_plain_name(const char *copy)
+{
+    size_t length = strspn(copy, "abcdefghijklmnopqrstuvwxyz0123456789-.");
+    return length && length <= LONGEST_COPY_NAME && !copy[length] && *copy != '.';
+}
+
+static uint32_t update_crc(uint32_t crc, const void *data, size_t size)
+{
+    return size ? (uint32_t)crc32_z(crc, data, size) : crc;
+}
+
+static struct pl_error *append(struct pl_store *store, struct pl_bytes chunk)
+{
+    struct pl_error *error =
+        pl_file_write(store->stream_fd, store->stream_path, chunk.data, chunk.size);
+    if (!error)
+        store->size += chunk.size;
+    else if (ftruncate(store->stream_fd, (off_t)store->size) == 0)
+        lseek(store->stream_fd, 0, SEEK_END);
+    return error;
+}
 
 static struct pl_error *fill_folder(struct pl_store *store)
 {
@@ -37,7 +68,7 @@ static struct pl_error *fill_folder(struct pl_store *store)
     pl_payload_put(PL_CHUNK_HELLO, &(struct pl_hello){PL_CAPTURE_VERSION, "pathline " PL_VERSION},
                    &chunk);
     PL_TRY_ALLOC(!chunk.failed);
-    return pl_store_append(store, pl_buffer_bytes(&chunk));
+    return append(store, pl_buffer_bytes(&chunk));
 }
 
 struct pl_error *pl_store_create(const char *path, struct pl_store **store)
@@ -66,6 +97,7 @@ void pl_store_destroy(struct pl_store *store)
         pl_file_remove(store->draft_path);
     pl_file_close(&store->draft_fd);
     pl_file_close(&store->stream_fd);
+    pl_error_destroy(store->setback);
     free(store->path);
     free(store->stream_path);
     free(store->draft_path);
@@ -77,10 +109,33 @@ void pl_store_discard(struct pl_store *store)
     pl_folder_remove(store->path);
 }
 
+/* The agent cannot tell the checksum, since it never reads a file that the host has. */
+static struct pl_error *append_file_note(struct pl_store *store, const struct pl_chunk *chunk,
+                                         const char *copy)
+{
+    struct pl_file_note addition = {.checksum = HAS_CHECKSUM | store->draft_crc};
+    if (!pl_equals(copy, store->last_copy)) {
+        PL_AUTO_FREE char *path = pl_capture_file_path(store->path, copy);
+        if (!path || !pl_succeeded(pl_copy_checksum(path, NULL, &addition.checksum)))
+            return append(store, chunk->whole);
+    }
+    PL_AUTO_BUFFER struct pl_buffer longer = {0};
+    size_t start = pl_chunk_begin(&longer);
+    pl_buffer_put(&longer, chunk->payload.data, chunk->payload.size);
+    pl_payload_encode(PL_CHUNK_FILE, &addition, &longer);
+    pl_chunk_end(&longer, start, PL_CHUNK_FILE);
+    return append(store, longer.failed ? chunk->whole : pl_buffer_bytes(&longer));
+}
+
 struct pl_error *pl_store_append(struct pl_store *store, struct pl_bytes chunk)
 {
-    store->size += chunk.size;
-    return pl_file_write(store->stream_fd, store->stream_path, chunk.data, chunk.size);
+    struct pl_chunk parsed;
+    struct pl_file_note note;
+    if (pl_chunk_parse_header(chunk, &parsed) == PL_CHUNK_WHOLE && parsed.kind == PL_CHUNK_FILE &&
+        parsed.packing == PL_PACKING_NONE && pl_chunk_parse(chunk, &parsed) == PL_CHUNK_WHOLE &&
+        pl_payload_decode(PL_CHUNK_FILE, parsed.payload, &note) && *note.copy)
+        return append_file_note(store, &parsed, note.copy);
+    return append(store, chunk);
 }
 
 void pl_store_warn(struct pl_store *store, const char *text, const char *remedy)
@@ -88,29 +143,88 @@ void pl_store_warn(struct pl_store *store, const char *text, const char *remedy)
     PL_AUTO_BUFFER struct pl_buffer chunk = {0};
     pl_payload_put(PL_CHUNK_WARNING, &(struct pl_notice){.text = text, .remedy = remedy}, &chunk);
     if (!chunk.failed)
-        pl_error_destroy(pl_store_append(store, pl_buffer_bytes(&chunk)));
+        pl_error_destroy(append(store, pl_buffer_bytes(&chunk)));
 }
 
-struct pl_error *pl_store_add_piece(struct pl_store *store, const struct pl_piece *piece)
+struct pl_error *pl_store_keep(struct pl_store *store, struct pl_error *error)
 {
-    if (piece->offset == 0) {
-        pl_file_close(&store->draft_fd);
+    pl_store_warn(store, pl_error_message(error), pl_error_remedy(error));
+    struct pl_error *explained = pl_error_advise(
+        pl_error_create(pl_error_code(error), "%s; what was recorded is kept in %s, as incomplete",
+                        pl_error_message(error), store->path),
+        "%s", pl_error_remedy(error));
+    pl_error_destroy(error);
+    return explained;
+}
+
+static struct pl_error *write_piece(struct pl_store *store, const struct pl_piece *piece,
+                                    const char *path)
+{
+    if (piece->offset == 0)
         PL_TRY(pl_file_create(store->draft_path, true, &store->draft_fd));
-        store->draft_size = 0;
-    }
-    PL_AUTO_FREE char *path = pl_capture_file_path(store->path, piece->copy);
-    if (!path || store->draft_fd < 0 || piece->offset != store->draft_size)
-        return pl_error_create(PL_ERROR_TARGET, "the agent sent a piece of a file out of place");
     PL_TRY(pl_file_write(store->draft_fd, path, piece->data.data, piece->data.size));
     store->draft_size += piece->data.size;
+    store->draft_crc = update_crc(store->draft_crc, piece->data.data, piece->data.size);
     if (!piece->is_last)
         return NULL;
     struct timespec modified = {(time_t)(piece->modified_ns / PL_NS_PER_SECOND),
                                 (long)(piece->modified_ns % PL_NS_PER_SECOND)};
     if (piece->modified_ns)
         futimens(store->draft_fd, (struct timespec[]){modified, modified});
+    PL_TRY(pl_file_finish(&store->draft_fd, path));
+    PL_TRY(pl_file_rename(store->draft_path, path));
+    memcpy(store->last_copy, piece->copy, strlen(piece->copy) + 1);
+    return NULL;
+}
+
+struct pl_error *pl_store_add_piece(struct pl_store *store, const struct pl_piece *piece)
+{
+    if (piece->offset == 0) {
+        pl_file_close(&store->draft_fd);
+        store->draft_size = store->draft_crc = 0;
+        store->skips_draft = false;
+        *store->last_copy = '\0';
+    }
+    if (store->skips_draft)
+        return NULL;
+    if (!is_plain_name(piece->copy) || (piece->offset && store->draft_fd < 0) ||
+        piece->offset != store->draft_size)
+        return pl_error_create(PL_ERROR_TARGET, "the agent sent a piece of a file out of place");
+    PL_AUTO_FREE char *path = pl_capture_file_path(store->path, piece->copy);
+    PL_TRY_ALLOC(path);
+    struct pl_error *error = write_piece(store, piece, path);
+    if (!error)
+        return NULL;
+    store->skips_draft = true;
     pl_file_close(&store->draft_fd);
-    return pl_file_rename(store->draft_path, path);
+    pl_file_remove(store->draft_path);
+    pl_error_destroy(store->setback);
+    store->setback = pl_error_advise(pl_error_create(pl_error_code(error),
+                                                     "%s; the capture goes without this copy",
+                                                     pl_error_message(error)),
+                                     "give the analysis the file, with --image or --kallsyms");
+    pl_error_destroy(error);
+    pl_store_warn(store, pl_error_message(store->setback), pl_error_remedy(store->setback));
+    return NULL;
+}
+
+struct pl_error *pl_store_take_setback(struct pl_store *store)
+{
+    return PL_TAKE(store->setback);
+}
+
+static struct pl_error *sync_entry(void *unused, const char *path, const struct pl_file_info *info)
+{
+    (void)unused;
+    (void)info;
+    PL_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return fd < 0 ? NULL : pl_file_sync(fd, path);
+}
+
+struct pl_error *pl_store_sync(struct pl_store *store)
+{
+    PL_TRY(pl_folder_walk(store->path, 1, sync_entry, NULL));
+    return sync_entry(NULL, store->path, NULL);
 }
 
 uint64_t pl_store_size(const struct pl_store *store)
@@ -120,120 +234,24 @@ uint64_t pl_store_size(const struct pl_store *store)
 
 char *pl_capture_file_path(const char *capture, const char *copy)
 {
-    size_t length = strspn(copy, "abcdefghijklmnopqrstuvwxyz0123456789-.");
-    if (!length || length > LONGEST_COPY_NAME || copy[length] || *copy == '.')
-        return NULL;
-    return pl_format("%s/" PL_FILES_NAME "/%s", capture, copy);
+    return is_plain_name(copy) ? pl_format("%s/" PL_FILES_NAME "/%s", capture, copy) : NULL;
 }
 
-static struct pl_error *open_stream(struct pl_stream_reader *reader, const char *capture)
+struct pl_error *pl_copy_checksum(const char *path, pl_crc_function *update, uint64_t *checksum)
 {
-    *reader = (struct pl_stream_reader){pl_format("%s/" PL_STREAM_NAME, capture), .fd = -1};
-    PL_TRY_ALLOC(reader->path);
-    PL_TRY(pl_file_open(reader->path, &reader->fd));
-    reader->size = pl_file_info(reader->fd).size;
-    return NULL;
-}
-
-struct pl_error *pl_stream_reader_open(struct pl_stream_reader *reader, const char *capture)
-{
-    PL_TRY(open_stream(reader, capture));
-    struct pl_chunk chunk;
-    struct pl_hello hello;
-    if (pl_stream_reader_peek(reader, &chunk) != PL_CHUNK_WHOLE || chunk.kind != PL_CHUNK_HELLO ||
-        pl_stream_reader_load(reader, &chunk) != PL_CHUNK_WHOLE ||
-        !pl_payload_decode(PL_CHUNK_HELLO, chunk.payload, &hello))
-        return pl_error_damaged(reader->path, 0, "it does not start as a capture does");
-    if (hello.version > PL_CAPTURE_VERSION)
-        return pl_error_advise(
-            pl_error_create(PL_ERROR_UNSUPPORTED,
-                            "%s has capture format %" PRIu64 ", from %s; this build reads up to %d",
-                            capture, hello.version, hello.software, PL_CAPTURE_VERSION),
-            "install a newer Pathline");
-    return NULL;
-}
-
-void pl_stream_reader_deinit(struct pl_stream_reader *reader)
-{
-    if (reader->path)
-        pl_file_close(&reader->fd);
-    free(reader->path);
-    pl_buffer_deinit(&reader->bytes);
-    *reader = (struct pl_stream_reader){0};
-}
-
-bool pl_stream_reader_refresh(struct pl_stream_reader *reader)
-{
-    /* The lock first: once it is gone, the size is final. */
-    bool is_locked = flock(reader->fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    reader->size = pl_file_info(reader->fd).size;
-    return is_locked;
-}
-
-static bool read_next(struct pl_stream_reader *reader, void *data, size_t size)
-{
-    return pl_succeeded(pl_file_read_at(reader->fd, reader->path, reader->offset, data, size));
-}
-
-enum pl_chunk_state pl_stream_reader_peek(struct pl_stream_reader *reader, struct pl_chunk *chunk)
-{
-    uint8_t header[PL_CHUNK_HEADER_SIZE];
-    if (reader->offset + sizeof header > reader->size || !read_next(reader, header, sizeof header))
-        return PL_CHUNK_PARTIAL;
-    enum pl_chunk_state state =
-        pl_chunk_parse_header((struct pl_bytes){header, sizeof header}, chunk);
-    return state == PL_CHUNK_WHOLE && reader->offset + chunk->size > reader->size ? PL_CHUNK_PARTIAL
-                                                                                  : state;
-}
-
-enum pl_chunk_state pl_stream_reader_load(struct pl_stream_reader *reader, struct pl_chunk *chunk)
-{
-    reader->bytes.size = 0;
-    uint8_t *place = pl_buffer_extend(&reader->bytes, chunk->size);
-    if (!place || !read_next(reader, place, chunk->size))
-        return PL_CHUNK_PARTIAL;
-    enum pl_chunk_state state = pl_chunk_parse(pl_buffer_bytes(&reader->bytes), chunk);
-    if (state == PL_CHUNK_WHOLE)
-        reader->offset += chunk->size;
-    return state;
-}
-
-bool pl_is_capture(const char *path)
-{
-    PL_CLEANUP(pl_stream_reader_deinit) struct pl_stream_reader reader = {0};
-    struct pl_chunk chunk;
-    return pl_succeeded(open_stream(&reader, path)) &&
-           pl_stream_reader_peek(&reader, &chunk) == PL_CHUNK_WHOLE;
-}
-
-struct pl_capture_summary pl_capture_summarize(const char *path)
-{
-    struct pl_capture_summary summary = {.state = PL_CAPTURE_DAMAGED};
-    PL_CLEANUP(pl_stream_reader_deinit) struct pl_stream_reader reader = {0};
-    if (!pl_succeeded(pl_stream_reader_open(&reader, path)))
-        return summary;
-    summary.written_wall_ns = pl_file_info(reader.fd).modified_ns;
-    struct pl_chunk chunk;
-    enum pl_chunk_state state;
-    while ((state = pl_stream_reader_peek(&reader, &chunk)) == PL_CHUNK_WHOLE) {
-        bool is_end = chunk.kind == PL_CHUNK_END;
-        if (!is_end && chunk.kind != PL_CHUNK_STARTED) {
-            reader.offset += chunk.size;
-            continue;
-        }
-        void *message = is_end ? (void *)&summary.end : &summary.started;
-        if (pl_stream_reader_load(&reader, &chunk) != PL_CHUNK_WHOLE ||
-            !pl_payload_decode(chunk.kind, chunk.payload, message))
-            return summary;
-        if (is_end) {
-            summary.state = PL_CAPTURE_COMPLETE;
-            return summary;
-        }
+    PL_AUTO_CLOSE int fd = -1;
+    PL_TRY(pl_file_open(path, &fd));
+    PL_AUTO_FREE uint8_t *piece = malloc(CHECKSUM_STEP);
+    PL_TRY_ALLOC(piece);
+    uint64_t size = pl_file_info(fd).size;
+    uint32_t crc = 0;
+    for (uint64_t offset = 0; offset < size; offset += CHECKSUM_STEP) {
+        size_t step = (size_t)PL_MIN(size - offset, (uint64_t)CHECKSUM_STEP);
+        PL_TRY(pl_file_read_at(fd, path, offset, piece, step));
+        crc = (update ? update : update_crc)(crc, piece, step);
     }
-    if (state != PL_CHUNK_DAMAGED)
-        summary.state =
-            pl_stream_reader_refresh(&reader) ? PL_CAPTURE_RECORDING : PL_CAPTURE_INCOMPLETE;
-    return summary;
+    *checksum = HAS_CHECKSUM | crc;
+    return NULL;
 }
 
 char *pl_capture_unused_name(void)

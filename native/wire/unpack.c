@@ -1,5 +1,6 @@
 /* Decompresses chunks. It stands apart so that the agent is linked without the decompressor. */
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "wire/chunk.h"
 #include "wire/filter.h"
@@ -33,6 +34,7 @@ static size_t decompress_some(struct pl_unpacker *unpacker, ZSTD_inBuffer *input
         return SIZE_MAX;
     size_t result = ZSTD_decompressStream(unpacker->context, &output, input);
     contents->size -= room - output.pos;
+    contents->failed |= ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
     return result;
 }
 

@@ -51,7 +51,7 @@ AS_SAVED = {
 def round_trip(folder, kind, contents, *words, **options):
     """Imports and exports again. Gives what was written, and what was said."""
     (folder / "in.xml").write_bytes(contents)
-    words = [f"--{kind}", "in.xml", f"--export-{kind}", "out.xml", *words]
+    words = [f"--{kind}", "in.xml", f"--export-{kind}", "out.xml", "--force", *words]
     said = pathline("record", *words, cwd=folder, **options).stderr
     written = folder / "out.xml"
     return written.read_text() if written.exists() else None, said

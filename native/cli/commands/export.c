@@ -10,6 +10,7 @@ static const struct pl_option OPTIONS[] = {
     {"format", 0, "FORMAT",
      "folded, pprof, perfetto, html or svg; by default what FILE's name says, or folded"},
     {"output", 'o', "FILE", "where to write; standard output by default"},
+    {"force", 'f', NULL, "replace FILE"},
     {"merge-threads", 0, NULL, "leave out the thread that starts each stack"},
     {"view", 0, "VIEW", "what an SVG shows: flame-graph (default), call-graph or timeline"},
     {"bottom-up", 0, NULL, "turn the flame graph over"},
@@ -96,7 +97,7 @@ static struct pl_error *check_output(const struct pl_arguments *arguments, const
         return pl_error_advise(
             pl_error_create(PL_ERROR_EXISTS, "the export would overwrite its input, %s", path),
             "give another name with -o");
-    return NULL;
+    return pl_option_given(arguments, "force") ? NULL : pl_replacement_check(path);
 }
 
 static struct pl_error *run_export(const struct pl_arguments *arguments)
@@ -109,12 +110,13 @@ static struct pl_error *run_export(const struct pl_arguments *arguments)
     PL_TRY(parse_format(arguments, path, &format));
     PL_TRY(pl_selection_parse(arguments, &selection));
     PL_TRY(parse_query(arguments, &query));
+    if (path && arguments->operand_count)
+        PL_TRY(check_output(arguments, path));
     PL_CLEANUP(close_report) struct pl_report *report = NULL;
     PL_TRY(pl_input_open(arguments, PL_ANALYSIS_NO_SOURCES | PL_ANALYSIS_NO_CODE, &report));
     PL_TRY(pl_selection_warn(report, &selection));
     if (!path)
         return pl_export(report, &query, format, fileno(stdout), NULL);
-    PL_TRY(check_output(arguments, path));
     PL_AUTO_REPLACEMENT struct pl_replacement file;
     PL_TRY(pl_replacement_init(&file, path));
     PL_TRY(pl_export(report, &query, format, file.fd, NULL));
