@@ -17,6 +17,16 @@ if(PATHLINE_SANITIZE)
     add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+    add_compile_definitions(PL_SANITIZED)
+    if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+        # The fuzzers share this build. Line tables are all that a sanitizer's report needs.
+        set(PATHLINE_FUZZ ON)
+        add_compile_options(-fsanitize=fuzzer-no-link -gline-tables-only)
+        # The stack's depth varies with its address, and would make seeded runs differ.
+        add_compile_options(-fno-sanitize-coverage=stack-depth)
+        # Clang's check also rejects a null pointer plus 0, which is the end of any empty vector.
+        add_compile_options(-fno-sanitize=pointer-overflow)
+    endif()
 endif()
 
 # Makes the static library pl_NAME from the C files in and below the current folder.
