@@ -95,7 +95,7 @@ def record_program():
     with running(*command) as recorder:
         assert recorder.stdout.readline() == "ready\n", recorder.stderr.read()
         recorder.stdin.buffer.write(streamline_stream())
-        assert "warning" not in (said := finish(recorder)), said
+        assert "warning" not in finish(recorder)
     hide_kernel(Path("program.plc"))
 
 

@@ -1,9 +1,10 @@
 /* Parses the agent's command line. Its options are those of `pathline record`. */
 #include "agent/options.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <string.h>
+
+#include "base/typed.h"
 
 const char pl_agent_usage[] =
     "Usage: pathline-agent record [OPTION]... (-a | -p PID | --wait NAME | -- COMMAND...)\n"
@@ -76,9 +77,9 @@ static const struct option OPTIONS[] = {
 
 static struct pl_error *parse_number(const char *text, uint32_t *number)
 {
-    char *end;
-    unsigned long long value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || !value || value > UINT32_MAX)
+    const char *rest = text;
+    uint64_t value;
+    if (!pl_take_digits(&rest, &value) || *rest || !value)
         return pl_error_create(PL_ERROR_ARGUMENT, "\"%s\" is not a positive number", text);
     *number = (uint32_t)value;
     return NULL;
@@ -86,21 +87,8 @@ static struct pl_error *parse_number(const char *text, uint32_t *number)
 
 static struct pl_error *parse_seconds(const char *text, uint64_t *nanoseconds)
 {
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end == ':')
-        seconds = seconds * 60 + strtod(end + 1, &end);
-    if (*end || !(seconds > 0 && seconds < UINT32_MAX))
+    if (!pl_parse_seconds(text, nanoseconds) || !*nanoseconds)
         return pl_error_create(PL_ERROR_ARGUMENT, "\"%s\" is not a number of seconds", text);
-    *nanoseconds = (uint64_t)(seconds * PL_NS_PER_SECOND);
-    return NULL;
-}
-
-static struct pl_error *set_scope(struct pl_capture_options *capture, enum pl_capture_scope scope)
-{
-    if (capture->scope != PL_SCOPE_COMMAND && capture->scope != scope)
-        return pl_error_create(PL_ERROR_ARGUMENT, "give only one of -a, -p and --wait");
-    capture->scope = scope;
     return NULL;
 }
 
@@ -127,14 +115,14 @@ static struct pl_error *take_option(struct pl_agent_options *options, int option
     struct pl_capture_options *capture = &options->capture;
     switch (option) {
     case 'a':
-        return set_scope(capture, PL_SCOPE_SYSTEM);
+        return pl_scope_choose(capture, PL_SCOPE_SYSTEM);
     case 'p':
         PL_TRY_ALLOC(pl_vector_push(&options->pids, 0));
         PL_TRY(parse_number(value, pl_vector_last(&options->pids)));
-        return set_scope(capture, PL_SCOPE_PROCESSES);
+        return pl_scope_choose(capture, PL_SCOPE_PROCESSES);
     case OPTION_WAIT:
         capture->process_name = value;
-        return set_scope(capture, PL_SCOPE_WAIT);
+        return pl_scope_choose(capture, PL_SCOPE_WAIT);
     case 'e':
         PL_TRY_ALLOC(pl_vector_push(&options->events, value));
         return NULL;

@@ -227,6 +227,17 @@ static struct pl_error *describe_thread(struct pl_live_processes *processes, uin
     return pl_live_processes_track(processes, &event, 0);
 }
 
+/* The one character that the kernel escapes in the paths of /proc/PID/maps. */
+static void restore_newlines(char *path)
+{
+    static const char escaped[] = "\\012";
+    while ((path = strstr(path, escaped))) {
+        const char *rest = path + strlen(escaped);
+        *path++ = '\n';
+        memmove(path, rest, strlen(rest) + 1);
+    }
+}
+
 /* A line of /proc/PID/maps: "START-END MODE OFFSET MAJOR:MINOR INODE PATH". */
 static struct pl_error *describe_mapping(struct pl_live_processes *processes, uint32_t pid,
                                          uint64_t time_ns, char *line)
@@ -244,6 +255,7 @@ static struct pl_error *describe_mapping(struct pl_live_processes *processes, ui
     uint32_t minor_number = (uint32_t)strtoul(line + (*line == ':'), &line, 16);
     mapping->inode = strtoull(line, &line, 10);
     line += strspn(line, " ");
+    restore_newlines(line);
     mapping->path = *line ? line : "//anon";
     if (!mapping->inode && !pl_starts_with(line, "[v"))
         mapping->file_offset = mapping->runtime_addr; /* as the kernel's records have it */

@@ -28,6 +28,17 @@ static uint32_t take_utf16(struct pl_cursor *cursor)
     return 0x10000 + ((first & half_mask) << 10 | (pl_cursor_u16(cursor) & half_mask));
 }
 
+/* Copies the ASCII that needs no change, in one go. Returns whether there was any. */
+static bool copy_plain_run(struct pl_cursor *cursor, struct pl_buffer *text)
+{
+    size_t length = 0;
+    for (const uint8_t *run = cursor->next;
+         run[length] && run[length] != '\r' && run[length] < 0x80;)
+        length++;
+    pl_buffer_put(text, pl_cursor_bytes(cursor, length).data, length);
+    return length;
+}
+
 void pl_typed_normalize(struct pl_bytes file, struct pl_buffer *text)
 {
     const uint32_t byte_order_mark = 0xfeff;
@@ -37,7 +48,11 @@ void pl_typed_normalize(struct pl_bytes file, struct pl_buffer *text)
     struct pl_cursor cursor = pl_cursor_over(pl_buffer_text(&terminated), terminated.size);
     cursor.big_endian = file.size > 1 && (file.data[0] == 0xfe || !file.data[0]);
     bool is_utf16 = cursor.big_endian || (file.size > 1 && (file.data[0] == 0xff || !file.data[1]));
-    for (uint32_t before = 0, character; pl_cursor_left(&cursor); before = character) {
+    text->failed |= terminated.failed;
+    for (uint32_t before = 0, character = 0; pl_cursor_left(&cursor) && !text->failed;
+         before = character) {
+        if (!is_utf16 && before != '\r' && copy_plain_run(&cursor, text))
+            continue;
         size_t length = is_utf16 ? 0 : pl_utf8_decode((const char *)cursor.next, &character);
         struct pl_bytes encoded = pl_cursor_bytes(&cursor, length);
         if (!length)

@@ -116,14 +116,6 @@ static struct pl_error *keep(struct pl_configuration *configuration, const struc
     return NULL;
 }
 
-static struct pl_error *set_scope(struct pl_capture_options *options, enum pl_capture_scope scope)
-{
-    if (options->scope != PL_SCOPE_COMMAND && options->scope != scope)
-        return pl_error_create(PL_ERROR_ARGUMENT, "all, pid and wait exclude each other");
-    options->scope = scope;
-    return NULL;
-}
-
 static struct pl_error *add_switch(struct pl_configuration *configuration, const struct key *key,
                                    const char *value)
 {
@@ -136,7 +128,7 @@ static struct pl_error *add_switch(struct pl_configuration *configuration, const
     if (index % 2 == 0)
         return NULL;
     if (key->kind == KIND_ALL)
-        PL_TRY(set_scope(&configuration->options, PL_SCOPE_SYSTEM));
+        PL_TRY(pl_scope_choose(&configuration->options, PL_SCOPE_SYSTEM));
     configuration->options.flags |= (uint32_t)key->detail;
     return keep(configuration, key, "yes");
 }
@@ -149,7 +141,7 @@ static struct pl_error *add_pids(struct pl_configuration *configuration, const s
         uint64_t pid;
         if (!pl_take_digits(&next, &pid) || !pid || (*next && !strchr(separators, *next)))
             return refuse(key, "process ids", value);
-        PL_TRY(set_scope(&configuration->options, PL_SCOPE_PROCESSES));
+        PL_TRY(pl_scope_choose(&configuration->options, PL_SCOPE_PROCESSES));
         PL_TRY_ALLOC(pl_vector_push(&configuration->pids, (uint32_t)pid));
         PL_TRY(
             keep(configuration, key, pl_arena_format(&configuration->arena, "%u", (unsigned)pid)));
@@ -191,7 +183,7 @@ static struct pl_error *set_option(struct pl_configuration *configuration, const
     case KIND_LIST:
         return add_to_list(configuration, key, value);
     case KIND_WAIT:
-        PL_TRY(set_scope(options, PL_SCOPE_WAIT));
+        PL_TRY(pl_scope_choose(options, PL_SCOPE_WAIT));
         options->process_name = value;
         return NULL;
     case KIND_COMMAND:

@@ -5,37 +5,37 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "query/formats/sink.h"
 
 enum {
     POLL_MS = 100,
     STATUS_WIDTH = 78,
 };
 
-void pl_console_escape(const char *text, struct pl_buffer *escaped)
+static bool escape_for_shell(struct pl_buffer *output, char character)
 {
-    while (*text) {
-        uint32_t character;
-        size_t length = pl_utf8_decode(text, &character);
-        bool is_control = character < ' ' || (character >= 0x7f && character < 0xa0);
-        /* These turn the rest of a line around. */
-        bool is_bidi = (character >= 0x202a && character <= 0x202e) ||
-                       (character >= 0x2066 && character <= 0x2069);
-        if (length && !is_control && !is_bidi) {
-            pl_buffer_put(escaped, text, length);
-            text += length;
-        } else {
-            pl_buffer_print(escaped, "\\x%02x", (unsigned char)*text++);
-        }
-    }
+    if (character == '\'')
+        pl_buffer_print(output, "'\\''");
+    return character == '\'';
+}
+
+void pl_put_shell_word(struct pl_buffer *output, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/-";
+    const char *quote = word[strspn(word, plain)] ? "'" : "";
+    pl_buffer_print(output, "%s", quote);
+    pl_put_escaped(output, word, escape_for_shell);
+    pl_buffer_print(output, "%s", quote);
 }
 
 void pl_console_message(const char *label, const char *cause, const char *remedy)
 {
     PL_AUTO_BUFFER struct pl_buffer text = {0};
-    pl_console_escape(cause, &text);
+    pl_put_escaped(&text, cause, NULL);
     if (remedy && *remedy) {
         pl_buffer_print(&text, "\n  remedy: ");
-        pl_console_escape(remedy, &text);
+        pl_put_escaped(&text, remedy, NULL);
     }
     pl_console_status("%s", "");
     fprintf(stderr, "pathline: %s: %s\n", label,
@@ -51,7 +51,7 @@ void pl_console_status(const char *format, ...)
     PL_AUTO_FREE char *text = pl_format_list(format, arguments);
     va_end(arguments);
     PL_AUTO_BUFFER struct pl_buffer escaped = {0};
-    pl_console_escape(text ? text : "", &escaped);
+    pl_put_escaped(&escaped, text ? text : "", NULL);
     fprintf(stderr, "\r\033[K%.*s\r", STATUS_WIDTH, pl_buffer_text(&escaped));
 }
 

@@ -6,11 +6,11 @@
 #include "base/error.h"
 #include "pathline/task.h"
 
-/* Appends `text` with control characters and invalid UTF-8 as \xNN, so that a name from a
- * profiled program cannot drive the terminal. */
-void pl_console_escape(const char *text, struct pl_buffer *escaped);
+/* Appends `word` so that it can be pasted into a shell. */
+void pl_put_shell_word(struct pl_buffer *output, const char *word);
 
-/* "pathline: LABEL: cause", and the remedy, if there is one, on a line below. */
+/* "pathline: LABEL: cause", and the remedy, if there is one, on a line below. Both are escaped,
+ * so that a name from a profiled program cannot drive the terminal. */
 void pl_console_message(const char *label, const char *cause, const char *remedy);
 
 /* Replaces the status line, if stderr is a terminal. "" clears it. */

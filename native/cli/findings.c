@@ -7,6 +7,7 @@
 
 #include "base/terminal.h"
 #include "base/text.h"
+#include "cli/console.h"
 #include "cli/text_cell.h"
 #include "query/cells.h"
 #include "query/formats/sink.h"
@@ -33,23 +34,12 @@ static void put_paragraph(struct pl_sink *sink, const char *lead, const char *te
     sink->waiting.failed |= plain.failed;
 }
 
-static bool escape_for_shell(struct pl_buffer *output, char character)
-{
-    if (character == '\'')
-        pl_buffer_print(output, "'\\''");
-    return character == '\'';
-}
-
 static void put_option(struct pl_buffer *output, const char *name, const char *value)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/-";
-    const char *quote = value[strspn(value, plain)] ? "'" : "";
     if (!*value)
         return;
-    pl_buffer_print(output, " --%s %s", name, quote);
-    pl_put_escaped(output, value, escape_for_shell);
-    pl_buffer_print(output, "%s", quote);
+    pl_buffer_print(output, " --%s ", name);
+    pl_put_shell_word(output, value);
 }
 
 static void put_link(struct pl_buffer *output, const struct pl_table *findings, uint32_t row)

@@ -2,6 +2,7 @@
 #include "cli/timings.h"
 
 #include "cli/console.h"
+#include "query/formats/sink.h"
 #include "query/table.h"
 
 static double real_in(const struct pl_table *table, uint32_t row, const char *column)
@@ -27,9 +28,9 @@ struct pl_error *pl_print_timings(struct pl_report *report, double least_percent
         if (percent < least_percent)
             break;
         PL_AUTO_BUFFER struct pl_buffer what = {0};
-        pl_console_escape(text_in(table, row, "stage"), &what);
+        pl_put_escaped(&what, text_in(table, row, "stage"), NULL);
         pl_buffer_print(&what, "%s", *text_in(table, row, "image") ? ": " : "");
-        pl_console_escape(text_in(table, row, "image"), &what);
+        pl_put_escaped(&what, text_in(table, row, "image"), NULL);
         fprintf(stream, "%9.3f s %5.1f%%  %s\n", real_in(table, row, "duration"), percent,
                 pl_buffer_text(&what));
     }

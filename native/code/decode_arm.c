@@ -1,4 +1,5 @@
 /* A32 and T32, after chapters F3 to F5 of the Arm Architecture Reference Manual. */
+#include "base/arm_fields.h"
 #include "code/decode.h"
 
 enum {
@@ -9,9 +10,6 @@ enum {
     LR = 14,
     ALWAYS = 14,
     UNCONDITIONAL = 15,
-    /* The PC reads as this far ahead. */
-    ARM_AHEAD = 8,
-    THUMB_AHEAD = 4,
 };
 
 /* These are alike in both instruction sets, but for the condition. */
@@ -102,7 +100,7 @@ static void apply_condition(struct pl_decoded *decoded)
 static void find_arm_flow(struct pl_decoded *decoded, uint32_t word)
 {
     if (pl_fits(word, ARM_B_OR_BL)) {
-        int64_t distance = ARM_AHEAD + pl_signed(pl_field(word, 23, 0), 24) * WORD;
+        int64_t distance = pl_arm_branch_distance(word);
         if (pl_field(word, 31, 28) == UNCONDITIONAL)
             pl_decoded_lead(decoded, PL_FLOW_CALL, distance + 2 * pl_field(word, 24, 24));
         else
@@ -121,7 +119,7 @@ static void find_arm_flow(struct pl_decoded *decoded, uint32_t word)
 
 static void find_arm_effect(struct pl_decoded *decoded, uint32_t word)
 {
-    int64_t value = pl_rotate_right(pl_field(word, 7, 0), 2 * pl_field(word, 11, 8));
+    int64_t value = pl_arm_constant(word);
     int64_t split_value = pl_field(word, 11, 8) << 4 | pl_field(word, 3, 0);
     bool has_value = pl_field(word, 25, 25);
     bool is_arithmetic = has_value || !pl_field(word, 4, 4);
@@ -155,18 +153,15 @@ static void decode_narrow(struct pl_decoder *decoder, uint32_t half)
 {
     struct pl_decoded *decoded = decoder->decoded;
     if (pl_fits(half, NARROW_B)) {
-        pl_decoded_lead(decoded, PL_FLOW_JUMP,
-                        THUMB_AHEAD + 2 * pl_signed(pl_field(half, 10, 0), 11));
+        pl_decoded_lead(decoded, PL_FLOW_JUMP, pl_thumb_branch_distance(half, 11));
     } else if (pl_fits(half, NARROW_B_CONDITIONAL) && pl_field(half, 11, 8) < ALWAYS) {
-        pl_decoded_lead(decoded, PL_FLOW_BRANCH,
-                        THUMB_AHEAD + 2 * pl_signed(pl_field(half, 7, 0), 8));
+        pl_decoded_lead(decoded, PL_FLOW_BRANCH, pl_thumb_branch_distance(half, 8));
     } else if (pl_fits(half, NARROW_CBZ_OR_CBNZ)) {
-        pl_decoded_lead(decoded, PL_FLOW_BRANCH,
-                        THUMB_AHEAD + 2 * (pl_field(half, 9, 9) << 5 | pl_field(half, 7, 3)));
+        pl_decoded_lead(decoded, PL_FLOW_BRANCH, pl_thumb_compare_distance(half));
     } else if (pl_fits(half, NARROW_BX_OR_BLX) || pl_fits(half, NARROW_MOV_TO_PC)) {
         jump_to_register(decoded, pl_field(half, 6, 3), pl_field(half, 8, 7) == 3);
     } else if (pl_fits(half, NARROW_IT) && pl_field(half, 3, 0)) {
-        decoder->conditional_left = 4 - pl_lowest_bit(half);
+        decoder->conditional_left = pl_thumb_block_length(half);
     } else if (pl_fits(half, NARROW_PUSH_OR_POP)) {
         int64_t bytes = WORD * pl_count_bits(pl_field(half, 8, 0));
         bool pops = pl_field(half, 11, 11);
@@ -184,46 +179,28 @@ static void decode_narrow(struct pl_decoder *decoder, uint32_t half)
 
 static void decode_wide_branch(struct pl_decoded *decoded, uint32_t word)
 {
-    uint32_t sign = pl_field(word, 26, 26);
-    uint32_t j1 = pl_field(word, 13, 13);
-    uint32_t j2 = pl_field(word, 11, 11);
     bool links = pl_field(word, 14, 14);
     bool stays_thumb = pl_field(word, 12, 12);
     if (links || stays_thumb) {
-        uint32_t halves = sign << 23 | (j1 ^ sign ^ 1) << 22 | (j2 ^ sign ^ 1) << 21 |
-                          pl_field(word, 25, 16) << 11 | pl_field(word, 10, 0);
         int64_t misalignment = stays_thumb ? 0 : (int64_t)(decoded->elf_vaddr % WORD);
         pl_decoded_lead(decoded, links ? PL_FLOW_CALL : PL_FLOW_JUMP,
-                        THUMB_AHEAD + 2 * pl_signed(halves, 24) - misalignment);
+                        pl_thumb_far_distance(word) - misalignment);
     } else if (pl_field(word, 25, 22) < ALWAYS) {
-        uint32_t halves =
-            sign << 19 | j2 << 18 | j1 << 17 | pl_field(word, 21, 16) << 11 | pl_field(word, 10, 0);
-        pl_decoded_lead(decoded, PL_FLOW_BRANCH, THUMB_AHEAD + 2 * pl_signed(halves, 20));
+        pl_decoded_lead(decoded, PL_FLOW_BRANCH, pl_thumb_conditional_distance(word));
     }
-}
-
-/* ThumbExpandImm. */
-static uint32_t expand_value(uint32_t code)
-{
-    static const uint32_t repeats[] = {0x00000001, 0x00010001, 0x01000100, 0x01010101};
-    if (pl_field(code, 11, 10) == 0)
-        return pl_field(code, 7, 0) * repeats[pl_field(code, 9, 8)];
-    return pl_rotate_right(1U << 7 | pl_field(code, 6, 0), pl_field(code, 11, 7));
 }
 
 static void find_wide_effect(struct pl_decoded *decoded, uint32_t word)
 {
-    uint32_t code =
-        pl_field(word, 26, 26) << 11 | pl_field(word, 14, 12) << 8 | pl_field(word, 7, 0);
     unsigned source = pl_field(word, 19, 16);
     int64_t sign = pl_field(word, 23, 23) ? 1 : -1;
     int64_t byte = pl_field(word, 7, 0);
     if (pl_field(word, 31, 28) == ALWAYS && find_push_or_pop(decoded, word))
         return;
     if (pl_fits(word, WIDE_SUB_VALUE_FROM_SP) || pl_fits(word, WIDE_ADD_VALUE_TO_SP))
-        adjust(decoded, source, sign * expand_value(code));
+        adjust(decoded, source, sign * pl_thumb_constant(word));
     else if (pl_fits(word, WIDE_SUBW_FROM_SP) || pl_fits(word, WIDE_ADDW_TO_SP))
-        adjust(decoded, source, sign * code);
+        adjust(decoded, source, sign * pl_thumb_plain_constant(word));
     else if (pl_fits(word, WIDE_SUB_REGISTER_FROM_SP))
         decoded->effect = PL_STACK_VARIES;
     else if (pl_fits(word, WIDE_SINGLE_WITH_SP_WRITEBACK))
@@ -246,11 +223,10 @@ static void decode_wide(struct pl_decoded *decoded, uint32_t word)
 
 void pl_decode_thumb(struct pl_decoder *decoder)
 {
-    const uint32_t first_wide_half = 0xe800;
     bool is_conditional = decoder->conditional_left > 0;
     decoder->conditional_left -= is_conditional;
     uint32_t half = pl_cursor_u16(&decoder->cursor);
-    if (half < first_wide_half)
+    if (!pl_thumb_is_wide(half))
         decode_narrow(decoder, half);
     else
         decode_wide(decoder->decoded, half << 16 | pl_cursor_u16(&decoder->cursor));

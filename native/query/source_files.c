@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/typed.h"
 #include "query/facts.h"
 
 enum {
@@ -161,4 +162,13 @@ struct pl_error *pl_source_text(struct pl_request *request, uint32_t file, struc
                                                pl_file_path(request->model, file)),
                                "locate the file, or give its folder with --source-path");
     return pl_source_load(found, text);
+}
+
+struct pl_error *pl_source_lines(struct pl_request *request, uint32_t file, struct pl_buffer *text)
+{
+    PL_AUTO_BUFFER struct pl_buffer saved = {0};
+    PL_TRY(pl_source_text(request, file, &saved));
+    pl_typed_normalize(pl_buffer_bytes(&saved), text);
+    PL_TRY_ALLOC(!text->failed);
+    return NULL;
 }

@@ -15,5 +15,8 @@ bool pl_source_is_kept(const struct pl_request *request, uint32_t file);
 struct pl_error *pl_source_load(const char *path, struct pl_buffer *text);
 /* Appends the file's text: the report's copy, or else the file that is found. */
 struct pl_error *pl_source_text(struct pl_request *request, uint32_t file, struct pl_buffer *text);
+/* The same as UTF-8 with LF. What is not UTF-8 is taken for Latin-1, and as for compilers a CR on
+ * its own ends a line. */
+struct pl_error *pl_source_lines(struct pl_request *request, uint32_t file, struct pl_buffer *text);
 
 #endif

@@ -2,11 +2,11 @@
  * Reference Manual for ARMv7-A, chapters A5 and A6). The masks are the manual's bit patterns. */
 #include "unwind/arm_decode.h"
 
+#include "base/arm_fields.h"
+
 enum {
     WORD = 4,
     ALWAYS = 0xe,
-    ARM_PC_LEAD = 8,
-    THUMB_PC_LEAD = 4,
 };
 
 typedef struct pl_arm_instruction instruction;
@@ -56,11 +56,10 @@ static instruction transfer_list(enum pl_arm_effect effect, uint32_t registers)
     return transfer(effect, registers, pl_count_bits(registers) * WORD, 0);
 }
 
-static instruction branch(uint64_t distance, unsigned lead, bool is_conditional)
+static instruction branch(int64_t distance, bool is_conditional)
 {
-    return (instruction){.effect = PL_ARM_BRANCH,
-                         .amount = (int32_t)(distance + lead),
-                         .is_conditional = is_conditional};
+    return (instruction){
+        .effect = PL_ARM_BRANCH, .amount = (int32_t)distance, .is_conditional = is_conditional};
 }
 
 /* A load or store of one register or a pair, with an immediate offset. */
@@ -141,8 +140,7 @@ static instruction decode_arm_data(uint32_t word)
     if (opcode >= FIRST_TEST && opcode <= LAST_TEST)
         return writes(pl_bits(word, 20, 1) || target == PL_ARM_PC ? 0 : 1U << target);
     if (pl_bits(word, 25, 1) && (opcode == ADD || opcode == SUBTRACT))
-        return add(target, first, pl_rotate_right(pl_bits(word, 0, 8), 2 * pl_bits(word, 8, 4)),
-                   opcode == SUBTRACT);
+        return add(target, first, pl_arm_constant(word), opcode == SUBTRACT);
     if (opcode == MOVE && !(word & 0x02000ff0))
         return add(target, pl_bits(word, 0, 4), 0, false);
     return writes(1U << target);
@@ -178,7 +176,7 @@ static instruction decode_arm_word(uint32_t word)
         return decode_multiple(word);
     if (group == 5)
         return pl_bits(word, 24, 1) ? only(PL_ARM_CALL)
-                                    : branch(pl_sign_extend(word, 24) * WORD, ARM_PC_LEAD, false);
+                                    : branch(pl_arm_branch_distance(word), false);
     return pl_bits(word, 24, 4) == 0xf ? writes(1) : decode_coprocessor(word);
 }
 
@@ -213,13 +211,13 @@ static instruction decode_narrow_miscellaneous(uint32_t half)
     if ((half & 0xff00) == 0xb000)
         return add(PL_ARM_SP, PL_ARM_SP, pl_bits(half, 0, 7) * WORD, pl_bits(half, 7, 1));
     if ((half & 0xf500) == 0xb100)
-        return branch(pl_bits(half, 9, 1) << 6 | pl_bits(half, 3, 5) << 1, THUMB_PC_LEAD, true);
+        return branch(pl_thumb_compare_distance(half), true);
     if ((half & 0xfe00) == 0xb400)
         return transfer_list(PL_ARM_PUSH, pl_bits(half, 0, 8) | pl_bits(half, 8, 1) << PL_ARM_LR);
     if ((half & 0xfe00) == 0xbc00)
         return transfer_list(PL_ARM_POP, pl_bits(half, 0, 8) | pl_bits(half, 8, 1) << PL_ARM_PC);
     if ((half & 0xff00) == 0xbf00 && pl_bits(half, 0, 4))
-        return transfer(PL_ARM_IF_THEN, 0, 4 - pl_lowest_bit(half), 0);
+        return transfer(PL_ARM_IF_THEN, 0, pl_thumb_block_length(half), 0);
     if ((half & 0xff00) == 0xbe00)
         return only(PL_ARM_DEAD_END);
     return writes((half & 0xf700) == 0xb200 ? 1U << pl_bits(half, 0, 3) : 0);
@@ -261,9 +259,9 @@ static instruction decode_narrow(uint32_t half)
     case 0xd:
         if (pl_bits(half, 8, 4) >= ALWAYS)
             return pl_bits(half, 8, 1) ? writes(1) : only(PL_ARM_DEAD_END);
-        return branch(pl_sign_extend(half, 8) * 2, THUMB_PC_LEAD, true);
+        return branch(pl_thumb_branch_distance(half, 8), true);
     case 0xe:
-        return branch(pl_sign_extend(half, 11) * 2, THUMB_PC_LEAD, false);
+        return branch(pl_thumb_branch_distance(half, 11), false);
     default:
         return writes(bit_if(loads, low));
     }
@@ -271,39 +269,26 @@ static instruction decode_narrow(uint32_t half)
 
 static instruction decode_wide_control(uint32_t word)
 {
-    uint32_t sign = pl_bits(word, 26, 1);
-    uint32_t first = pl_bits(word, 13, 1);
-    uint32_t second = pl_bits(word, 11, 1);
     if (pl_bits(word, 14, 1))
         return only(PL_ARM_CALL);
-    if (pl_bits(word, 12, 1)) {
-        uint32_t steps = sign << 23 | (uint32_t)(first == sign) << 22 |
-                         (uint32_t)(second == sign) << 21 | pl_bits(word, 16, 10) << 11 |
-                         pl_bits(word, 0, 11);
-        return branch(pl_sign_extend(steps, 24) * 2, THUMB_PC_LEAD, false);
-    }
+    if (pl_bits(word, 12, 1))
+        return branch(pl_thumb_far_distance(word), false);
     if (pl_bits(word, 23, 3) == 7)
-        return only(sign ? PL_ARM_DEAD_END : PL_ARM_PLAIN);
-    uint32_t steps =
-        sign << 19 | second << 18 | first << 17 | pl_bits(word, 16, 6) << 11 | pl_bits(word, 0, 11);
-    return branch(pl_sign_extend(steps, 20) * 2, THUMB_PC_LEAD, true);
+        return only(pl_bits(word, 26, 1) ? PL_ARM_DEAD_END : PL_ARM_PLAIN);
+    return branch(pl_thumb_conditional_distance(word), true);
 }
 
 static instruction decode_wide_immediate(uint32_t word)
 {
     uint32_t target = pl_bits(word, 8, 4);
     uint32_t source = pl_bits(word, 16, 4);
-    uint32_t field = pl_bits(word, 26, 1) << 11 | pl_bits(word, 12, 3) << 8 | pl_bits(word, 0, 8);
     if (target == PL_ARM_PC)
         return only(PL_ARM_PLAIN); /* a comparison */
     if ((word & 0x03f00000) == 0x02000000 || (word & 0x03f00000) == 0x02a00000)
-        return add(target, source, field, pl_bits(word, 23, 1));
+        return add(target, source, pl_thumb_plain_constant(word), pl_bits(word, 23, 1));
     bool is_sum = (word & 0x03e00000) == 0x01000000 || (word & 0x03e00000) == 0x01a00000;
-    if (!is_sum || (field > UINT8_MAX && field < 0x400))
-        return writes(1U << target);
-    return add(target, source,
-               field < 0x400 ? field : pl_rotate_right(0x80 | pl_bits(field, 0, 7), field >> 7),
-               pl_bits(word, 23, 1));
+    return is_sum ? add(target, source, pl_thumb_constant(word), pl_bits(word, 23, 1))
+                  : writes(1U << target);
 }
 
 static instruction decode_wide_single(uint32_t word)
@@ -362,7 +347,7 @@ struct pl_arm_instruction pl_thumb_decode(struct pl_bytes code)
 {
     struct pl_cursor cursor = pl_cursor_of(code);
     uint32_t half = pl_cursor_u16(&cursor);
-    bool is_wide = half >= 0xe800;
+    bool is_wide = pl_thumb_is_wide(half);
     instruction decoded =
         is_wide ? decode_wide(half << 16 | pl_cursor_u16(&cursor)) : decode_narrow(half);
     if (cursor.failed)

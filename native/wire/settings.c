@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/typed.h"
 
 enum {
     /* Primes, so that sampling does not keep step with periodic work. */
@@ -92,6 +93,14 @@ struct pl_error *pl_parse_kept_images(const char *text, uint32_t *kept_images)
         return NULL;
     return pl_error_create(PL_ERROR_ARGUMENT, "--keep-images takes own, all or none, not \"%s\"",
                            text);
+}
+
+struct pl_error *pl_scope_choose(struct pl_capture_options *options, enum pl_capture_scope scope)
+{
+    if (options->scope != PL_SCOPE_COMMAND && options->scope != scope)
+        return pl_error_create(PL_ERROR_ARGUMENT, "all, pid and wait exclude each other");
+    options->scope = scope;
+    return NULL;
 }
 
 static struct pl_bytes make_list(const char *const *texts, uint32_t count, struct pl_buffer *list)
@@ -191,10 +200,10 @@ struct pl_error *pl_token_load(const char *path, char **token)
 {
     PL_AUTO_BUFFER struct pl_buffer contents = {0};
     PL_TRY(pl_file_load(path, LONGEST_TOKEN_FILE, &contents));
-    const char *text = pl_buffer_text(&contents);
-    const char *const byte_order_mark = "\xef\xbb\xbf";
-    if (pl_starts_with(text, byte_order_mark))
-        text += strlen(byte_order_mark);
+    PL_AUTO_BUFFER struct pl_buffer normal = {0};
+    pl_typed_normalize(pl_buffer_bytes(&contents), &normal);
+    const char *text = pl_buffer_text(&normal);
+    PL_TRY_ALLOC(!normal.failed);
     text += strspn(text, " \t\r\n");
     size_t length = strcspn(text, " \t\r\n");
     if (!length)

@@ -11,6 +11,8 @@ struct pl_error *pl_parse_rate(const char *text, uint32_t *rate_hz);
 struct pl_error *pl_parse_buffer(const char *text, uint64_t *buffer_bytes);
 struct pl_error *pl_parse_call_graph(const char *text, uint32_t *call_graph);
 struct pl_error *pl_parse_kept_images(const char *text, uint32_t *kept_images);
+/* Fails if another scope than a command has been chosen before. */
+struct pl_error *pl_scope_choose(struct pl_capture_options *options, enum pl_capture_scope scope);
 
 struct pl_error *pl_counter_file_load(const char *path, struct pl_buffer *contents);
 /* Fills in the defaults, reads the counter file, and appends the payload of a settings chunk. */

@@ -155,6 +155,7 @@ def test_bad_streams_cost_only_themselves(island, tmp_path):
     assert len(rows(capture, "tracks")) >= 2
     for words in (
         "unknown format",
+        "ANNOTATE 9, and this Pathline reads 3 to 5",
         "make no sense",
         "2 annotations are too large",
         "2 annotations have times",

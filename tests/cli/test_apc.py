@@ -257,6 +257,20 @@ def test_modules_are_placed_by_the_kernels_symbols(folder):
     assert (row["function"], row["image"]) == ("spin", "[fan]")
 
 
+def test_advice_on_short_stacks_is_for_gatord(folder, program):
+    main = BASE + symbols(program)["main"][0]
+    timer = Event(2, fields=TIMER.fields | apc.CHAIN)
+    samples = [timer.sample(n * MS, ip=main, chain=[apc.USER_MARK, main, 0x1234]) for n in range(9)]
+    apc.write(
+        folder, [*apc.beginning(timer.describe(), mapping_of(program)), apc.data(0, *samples)]
+    )
+    pathline("analyze", ".", "--image", program, cwd=folder)
+    for view in "truncations", "warnings":
+        advice = " ".join(row["remedy"] for row in rows(folder.with_suffix(".plr"), view))
+        assert "gatord needs frame pointers" in advice
+        assert "dwarf" not in advice
+
+
 def test_link_register_gives_the_caller_of_a_leaf(folder, tmp_path):
     source = tmp_path / "leaf.s"
     source.write_text(

@@ -7,10 +7,10 @@ import struct
 from collections import Counter
 
 import pytest
-from support import specified
+from support import annotated, specified
 from support.capture import RECORDS
 from support.formats import FORMATS, RECORDED, every_view, expected_views
-from support.library import build_client
+from support.library import INCLUDE, build_client
 from support.tool import ROOT, pathline, rows, run
 
 REPORTS = sorted(FORMATS.glob("report-*/*.plr"))
@@ -100,6 +100,18 @@ def test_a_newer_capture_is_refused_by_name(tmp_path):
     said = pathline("report", newer, status=1).stderr
     assert re.search(r"newer.plc has capture format 77, from pathline 9.* up to \d", said)
     assert "newer Pathline" in said or "upgrade Pathline" in said
+
+
+def test_newer_annotations_are_refused_by_name(tmp_path):
+    header = (INCLUDE / "pathline_annotate.h").read_text()
+    newer = re.sub(r"PATHLINE_VERSION_ = \d+", "PATHLINE_VERSION_ = 77", header)
+    (tmp_path / "pathline_annotate.h").write_text(newer)
+    run("gcc", f"-I{tmp_path}", *annotated.ANNOTATED_FLAGS, "-o", tmp_path / "program")
+    with annotated.island() as island, island.program(tmp_path / "program", "obey") as program:
+        words = [*annotated.QUIET, "-p", program.pid, "-d", "0.1"]
+        said = island.record(tmp_path / "run.plc", *words).stderr
+    assert re.search(r"annotation format 77, and this Pathline reads up to \d", said)
+    assert "upgrade Pathline" in said
 
 
 def test_a_newer_configuration_is_refused_before_its_keys(tmp_path):

@@ -87,8 +87,9 @@ def test_listening_agent_needs_its_token(tmp_path, capture):
             assert "refused the token" in record(
                 capture, *words, status=1, env={**environment, "PATHLINE_TOKEN": wrong}
             )
-        (tmp_path / "token").write_text(f"{token}\r\n", encoding="utf-8-sig")
-        record(capture, *words, "--token-file", tmp_path / "token")
+        for encoding in "utf-8-sig", "utf-16":
+            (tmp_path / "token").write_text(f"{token}\r\n", encoding=encoding)
+            record(tmp_path / f"{encoding}.plc", *words, "--token-file", tmp_path / "token")
 
 
 def test_listening_agent_takes_commands_and_counter_files_only_from_its_owner(tmp_path, capture):

@@ -201,6 +201,8 @@ static struct pl_error *take_line(struct pl_counter_list *list, char *text, unsi
                        key == KEY_COUNT ? "unknown" : "given twice");
     value = pl_trim(value);
     size_t length = strlen(value);
+    if (!length)
+        return NULL;
     size_t quotes = length > 1 && strchr("\"'", *value) && value[length - 1] == *value;
     section->values[key] =
         pl_counter_text(list, "%.*s", (int)(length - 2 * quotes), value + quotes);

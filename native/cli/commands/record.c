@@ -97,15 +97,15 @@ static struct pl_error *print_outcome(const char *output)
 {
     struct pl_capture_summary summary =
         (pl_is_apc(output) ? pl_apc_summarize : pl_capture_summarize)(output);
-    const char *quote = strpbrk(output, " \t\"$&()*;<>?[\\`|") ? "'" : "";
-    if (strchr(output, '\''))
-        quote = "\"";
-    PL_AUTO_FREE char *text = pl_format(
-        "%" PRIu64 " samples in %.2f s, %" PRIu64 " lost; see them with `pathline report %s%s%s`",
+    PL_AUTO_BUFFER struct pl_buffer text = {0};
+    pl_buffer_print(
+        &text, "%" PRIu64 " samples in %.2f s, %" PRIu64 " lost; see them with `pathline report %s",
         summary.end.samples, (double)summary.end.elapsed_ns / PL_NS_PER_SECOND, summary.end.lost,
-        quote, output, quote);
-    PL_TRY_ALLOC(text);
-    pl_console_message("recorded", text, NULL);
+        *output == '-' ? "./" : "");
+    pl_put_shell_word(&text, output);
+    pl_buffer_print(&text, "`");
+    PL_TRY_ALLOC(!text.failed);
+    pl_console_message("recorded", pl_buffer_text(&text), NULL);
     return NULL;
 }
 

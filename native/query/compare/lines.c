@@ -69,8 +69,8 @@ static struct pl_error *align(struct pl_request *request, uint32_t file, struct 
 {
     PL_AUTO_BUFFER struct pl_buffer old_text = {0};
     PL_AUTO_BUFFER struct pl_buffer new_text = {0};
-    PL_TRY(pl_source_text(request, file, &old_text));
-    PL_TRY(pl_source_text(latest, latest_file, &new_text));
+    PL_TRY(pl_source_lines(request, file, &old_text));
+    PL_TRY(pl_source_lines(latest, latest_file, &new_text));
     return pl_align_lines(pl_buffer_bytes(&old_text), pl_buffer_bytes(&new_text), &request->arena,
                           alignment);
 }

@@ -156,31 +156,17 @@ static struct pl_error *explain_missing_file(const struct pl_request *request)
                            *image->remedy ? image->remedy : "build it with -g and record again");
 }
 
-/* Compilers count a CR on its own as the end of a line too. */
-static void replace_lone_returns(struct pl_buffer *text)
-{
-    for (size_t index = 0; index < text->size; index++) {
-        if (text->data[index] == '\r' && (index + 1 == text->size || text->data[index + 1] != '\n'))
-            text->data[index] = '\n';
-    }
-}
-
 struct pl_error *pl_view_source(struct pl_request *request, struct pl_table **result)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     PL_CLEANUP(listing_deinit) struct listing listing = {.request = request};
     PL_AUTO_BUFFER struct pl_buffer text = {0};
     PL_TRY(choose_file(request, &listing.file));
     if (listing.file == PL_NONE)
         return explain_missing_file(request);
-    PL_TRY(pl_source_text(request, listing.file, &text));
-    replace_lone_returns(&text);
+    PL_TRY(pl_source_lines(request, listing.file, &text));
     PL_TRY(start_table(&listing, true));
 
     struct pl_cursor cursor = pl_cursor_of(pl_buffer_bytes(&text));
-    size_t mark_size = strlen(byte_order_mark);
-    if (text.size >= mark_size && memcmp(text.data, byte_order_mark, mark_size) == 0)
-        pl_cursor_skip(&cursor, mark_size);
     const struct sampled_line *next = listing.sampled;
     const struct sampled_line *end = next + listing.lines.rows.count;
     for (uint64_t number = 1; pl_cursor_left(&cursor); number++) {
