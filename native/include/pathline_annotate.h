@@ -335,7 +335,7 @@ PATHLINE_SLOW_ struct pathline_ring_ *pathline_start_(void)
 
 static inline int pathline_is_capturing(void)
 {
-    struct pathline_ring_ *ring = __atomic_load_n(&pathline_process_1_.ring, __ATOMIC_RELAXED);
+    struct pathline_ring_ *ring = __atomic_load_n(&pathline_process_1_.ring, __ATOMIC_ACQUIRE);
     if (__builtin_expect(!ring, 0))
         ring = pathline_start_();
     return __builtin_expect(__atomic_load_n(&ring->epoch, __ATOMIC_RELAXED) != 0, 0) != 0;

@@ -14,7 +14,7 @@
 #include "task/worker.h"
 
 enum {
-    MOST_ATTEMPTS = 16,
+    MOST_ATTEMPTS = 64,
     RUN_POLL_MS = 20,
     LONGEST_POLL_MS = 1 << 30,
 };
@@ -36,8 +36,9 @@ struct pl_task {
     int order_passed_on;
     unsigned attempts;
     PL_VECTOR(const char *) suspects; /* crashed one attempt, perhaps by changing under it */
-    PL_VECTOR(const char *) avoided;  /* crashed two */
+    PL_VECTOR(const char *) avoided;  /* crashed two, or stalled one */
     const char *blamed;
+    bool has_stalled;
     bool restart_asked;
     bool is_finished;
     struct pl_buffer message;
@@ -78,7 +79,7 @@ static struct pl_error *start_worker(struct pl_task *task)
     pl_file_close(&child_fd);
     task->attempts++;
     task->blamed = NULL;
-    task->restart_asked = false;
+    task->has_stalled = task->restart_asked = false;
     task->reply.size = 0;
     /* A worker that is already dead shows in the next poll. */
     pl_message_send(task->fd, PL_MESSAGE_REQUEST, pl_buffer_bytes(&request));
@@ -180,18 +181,21 @@ static void pass_order_on(struct pl_task *task)
 
 static struct pl_error *note_crash(struct pl_task *task)
 {
-    for (size_t i = 0; i < task->suspects.count; i++) {
-        if (!pl_equals(task->suspects.items[i], task->blamed))
-            continue;
-        task->event.kind = PL_TASK_WARNING;
-        task->event.text = pl_arena_format(
-            &task->arena, "reading %s crashed the analysis, which starts again without it",
-            task->blamed);
-        task->event.detail = "check that the file is whole";
-        PL_TRY_ALLOC(task->event.text && pl_vector_push(&task->avoided, task->blamed));
+    bool is_guilty = task->has_stalled;
+    for (size_t i = 0; i < task->suspects.count; i++)
+        is_guilty |= pl_equals(task->suspects.items[i], task->blamed);
+    if (!is_guilty) {
+        PL_TRY_ALLOC(pl_vector_push(&task->suspects, task->blamed));
         return NULL;
     }
-    PL_TRY_ALLOC(pl_vector_push(&task->suspects, task->blamed));
+    task->event.kind = PL_TASK_WARNING;
+    task->event.text =
+        pl_arena_format(&task->arena, "reading %s %s the analysis, which starts again without it",
+                        task->blamed, task->has_stalled ? "stalled" : "crashed");
+    task->event.detail = task->has_stalled ? "check that the file is whole; if it is only slow to "
+                                             "read, set PATHLINE_STALL_SECONDS to more than 60"
+                                           : "check that the file is whole";
+    PL_TRY_ALLOC(task->event.text && pl_vector_push(&task->avoided, task->blamed));
     return NULL;
 }
 
@@ -205,6 +209,12 @@ static struct pl_error *handle_death(struct pl_task *task)
         PL_TRY(note_crash(task));
         return start_worker(task);
     }
+    if (task->blamed)
+        return pl_error_advise(pl_error_create(PL_ERROR_CRASHED,
+                                               "too many files stop the analysis; the last was %s",
+                                               task->blamed),
+                               "check the disk, or wherever the images come from");
+    PL_TRY_ALLOC(!task->message.failed);
     struct pl_error *error =
         end.signal ? pl_error_create(PL_ERROR_CRASHED, "`pathline %s` died of signal %d (%s)",
                                      task->plan.kind, end.signal, strsignal(end.signal))
@@ -222,6 +232,7 @@ static struct pl_error *handle_failure(struct pl_task *task, struct pl_cursor *b
     if (task->restart_asked && task->attempts < MOST_ATTEMPTS && !task->order_passed_on)
         return start_worker(task);
     const char *cause = pl_cursor_string(body);
+    PL_TRY_ALLOC(!body->failed); /* the worker had no memory for the message */
     return pl_error_advise(pl_error_create(code, "%s", cause), "%s", pl_cursor_string(body));
 }
 
@@ -261,6 +272,10 @@ static struct pl_error *take_message(struct pl_task *task)
     case PL_MESSAGE_BLAME:
         task->blamed = pl_arena_string(&task->arena, pl_buffer_text(&task->message));
         break;
+    case PL_MESSAGE_STALL:
+        task->blamed = pl_arena_string(&task->arena, pl_buffer_text(&task->message));
+        task->has_stalled = true;
+        return handle_death(task);
     case PL_MESSAGE_RESTART:
         task->restart_asked = true;
         break;

@@ -8,6 +8,7 @@ import os
 import platform
 import re
 import shutil
+from itertools import chain
 from xml.etree import ElementTree
 
 import pytest
@@ -151,7 +152,7 @@ class TestThreadThatIsNotUtf8:
             if form == "json":
                 found = [cell for row in json.loads(text)["rows"] for cell in row.values()]
             else:
-                found = sum(csv.reader(io.StringIO(text)), []) if form == "csv" else text.split()
+                found = chain(*csv.reader(io.StringIO(text))) if form == "csv" else text.split()
             assert self.NAME in found, view
 
     @pytest.mark.parametrize("form", ["folded", "html", "svg", "pprof", "perfetto"])

@@ -127,8 +127,12 @@ static struct pl_error *record(const struct pl_arguments *arguments)
     options.output = unused_name ? unused_name : pl_option_text(arguments, "output");
     struct pl_task *task;
     PL_TRY(pl_capture_start(&options, &task));
-    PL_TRY(pl_console_follow(task, options.command_count ? print_nothing : print_progress));
-    return print_outcome(options.output);
+    struct pl_error *error =
+        pl_console_follow(task, options.command_count ? print_nothing : print_progress);
+    if (error && pl_error_code(error) == PL_ERROR_CRASHED &&
+        (pl_is_capture(options.output) || pl_is_apc(options.output)))
+        pl_console_message("note", "what was recorded is kept, as incomplete", NULL);
+    return error ? error : print_outcome(options.output);
 }
 
 static struct pl_error *run(const struct pl_arguments *arguments)

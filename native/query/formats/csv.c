@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
-#include "base/file.h"
+#include "base/replacement.h"
 #include "query/formats/formats.h"
 
 static bool escape_for_csv(struct pl_buffer *output, char character)
@@ -59,9 +59,10 @@ struct pl_error *pl_write_csv(const struct pl_table *table, uint32_t rows, struc
 struct pl_error *pl_table_save_csv(const struct pl_table *table, const char *path)
 {
     PL_USE_C_LOCALE();
-    PL_AUTO_CLOSE int fd = -1;
-    PL_TRY(pl_file_create(path, true, &fd));
-    PL_AUTO_SINK struct pl_sink sink = {.fd = fd, .name = path};
+    PL_AUTO_REPLACEMENT struct pl_replacement file;
+    PL_TRY(pl_replacement_init(&file, path));
+    PL_AUTO_SINK struct pl_sink sink = {.fd = file.fd, .name = path};
     PL_TRY(pl_write_csv(table, pl_table_row_count(table), &sink));
-    return pl_sink_flush(&sink);
+    PL_TRY(pl_sink_flush(&sink));
+    return pl_replacement_commit(&file);
 }
