@@ -63,7 +63,7 @@ def usage_of(text: str) -> list[str]:
 def choices_in(text: str) -> list[str]:
     """The words of a help that begins as "table (default), csv or json" does."""
     listing = re.sub(r" \(.*?\)|(?<=or )[\w-]+: ", "", text.split(";")[0]).split(": ")[-1]
-    items = [re.sub(r" for .*", "", item) for item in re.split(r",? or |, | and ", listing)]
+    items = [re.sub(r" (for|as) .*", "", item) for item in re.split(r",? or |, | and ", listing)]
     words = [item for item in items if re.fullmatch(r"[a-z][a-z-]*", item) and item != "more"]
     return words if len(words) > 1 and words[0] == items[0] else []
 

@@ -62,9 +62,7 @@ public final class Native {
             }
             program = unpackPrograms(bundle).resolve("pathline");
         } catch (UnsatisfiedLinkError | IOException e) {
-            throw new PathlineException(PathlineException.Code.UNSUPPORTED,
-                    "Pathline's native library cannot be loaded: " + e.getMessage(),
-                    "Pathline runs on Linux, on x86-64 and AArch64. If this is such a host, install it again");
+            throw LoadFailure.explain(e);
         }
     }
 
