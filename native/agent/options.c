@@ -1,9 +1,9 @@
 /* Parses the agent's command line. Its options are those of `pathline record`. */
 #include "agent/options.h"
 
-#include <getopt.h>
 #include <string.h>
 
+#include "base/long_options.h"
 #include "base/typed.h"
 
 const char pl_agent_usage[] =
@@ -157,7 +157,7 @@ struct pl_error *pl_agent_options_init(struct pl_agent_options *options, int cou
     *options = (struct pl_agent_options){0};
     /* Only a command of the user's ends the options. */
     const char *letters = strcmp(words[0], "record") == 0 ? "+:o:ap:e:d:h" : ":h";
-    for (int option; (option = getopt_long(count, words, letters, OPTIONS, NULL)) != -1;) {
+    for (int option; (option = pl_next_option(count, words, letters, OPTIONS)) != -1;) {
         if (option == '?' || option == ':')
             return pl_error_create(PL_ERROR_ARGUMENT, "the option %s %s", words[optind - 1],
                                    option == '?' ? "is unknown" : "needs a value");

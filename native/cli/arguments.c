@@ -1,9 +1,8 @@
 /* Parses a command line against a command's option lists. */
 #include "cli/arguments.h"
 
-#include <getopt.h>
-
 #include "base/buffer.h"
+#include "base/long_options.h"
 #include "base/text.h"
 #include "base/typed.h"
 
@@ -64,7 +63,7 @@ struct pl_error *pl_arguments_parse(const struct pl_command *command, int count,
     opterr = 0;
     optind = 0;
     for (int code;
-         (code = getopt_long(count, words, pl_buffer_text(&letters), long_options, NULL)) != -1;) {
+         (code = pl_next_option(count, words, pl_buffer_text(&letters), long_options)) != -1;) {
         size_t index = 0;
         while (index < option_count && long_options[index].val != code)
             index++;

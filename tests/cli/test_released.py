@@ -2,6 +2,8 @@
 
 import pytest
 from support import interface
+from support.capture import AGENT
+from support.tool import PATHLINE, run
 
 FILLED_BY_ANNOTATIONS = {"pathline_ring_", "pathline_message_"}
 
@@ -24,6 +26,14 @@ def test_the_c_interface_only_grows(declarations):
 
 def test_the_command_line_only_grows():
     assert lost(("option", "choice"), interface.command_line_facts()) == []
+
+
+@pytest.mark.parametrize("words", [["--dur", "1"], ["--dur=1"], ["--no-k"]])
+@pytest.mark.parametrize("program", [PATHLINE, AGENT], ids=lambda path: path.name)
+def test_no_script_can_rely_on_an_abbreviation(program, words, tmp_path):
+    said = run(program, "record", *words, "true", cwd=tmp_path, status=2).stderr
+    assert words[0] in said
+    assert "unknown" in said
 
 
 def test_the_fields_of_the_output_only_grow():

@@ -359,7 +359,7 @@ static struct pl_error *serve_disassembly(struct pl_worker *worker, struct pl_by
 
 const struct pl_command pl_command_report = {
     .name = "report",
-    .summary = "Print a view of a capture, a perf.data or a report",
+    .summary = "Print a view of a capture, an .apc, a perf.data file or a report",
     .usage = "INPUT [OPTION]...",
     .options =
         (const struct pl_option *const[]){OPTIONS, pl_output_option_list, pl_selection_option_list,
