@@ -60,6 +60,12 @@ static void report_progress(const struct session *session)
                                     });
 }
 
+static void warn(const struct session *session, const char *text, const char *remedy)
+{
+    pl_worker_send(session->worker, &(struct pl_task_event){
+                                        .kind = PL_TASK_WARNING, .text = text, .detail = remedy});
+}
+
 static struct pl_error *damaged(const struct session *session)
 {
     if (!session->is_greeted)
@@ -115,8 +121,13 @@ static struct pl_error *take_piece(struct session *session, const struct pl_chun
     session->payload.size = 0;
     if (!pl_unpacker_take(&session->pieces, chunk, &session->payload) ||
         !pl_payload_decode(PL_CHUNK_PIECE, pl_buffer_bytes(&session->payload), &piece))
-        return damaged(session);
-    return pl_store_add_piece(session->store, &piece);
+        return session->payload.failed ? pl_error_no_memory() : damaged(session);
+    PL_TRY(pl_store_add_piece(session->store, &piece));
+    struct pl_error *setback = pl_store_take_setback(session->store);
+    if (setback)
+        warn(session, pl_error_message(setback), pl_error_remedy(setback));
+    pl_error_destroy(setback);
+    return NULL;
 }
 
 static struct pl_error *take_recorded(struct session *session, const struct pl_chunk *chunk)
@@ -140,9 +151,7 @@ static struct pl_error *take_recorded(struct session *session, const struct pl_c
     } else if (kind == PL_CHUNK_OUTPUT && pl_payload_decode(kind, chunk->payload, &output)) {
         pass_output_on(session, &output);
     } else if (kind == PL_CHUNK_WARNING && pl_payload_decode(kind, chunk->payload, &notice)) {
-        pl_worker_send(session->worker, &(struct pl_task_event){.kind = PL_TASK_WARNING,
-                                                                .text = notice.text,
-                                                                .detail = notice.remedy});
+        warn(session, notice.text, notice.remedy);
     } else if (kind == PL_CHUNK_SETTINGS && pl_payload_decode(kind, chunk->payload, &settings)) {
         session->is_waiting = settings.scope == PL_SCOPE_WAIT;
     } else if (kind == PL_CHUNK_STARTED) {
@@ -193,6 +202,7 @@ static struct pl_error *take_chunks(struct session *session)
 
 static struct pl_error *broke_off(struct session *session)
 {
+    PL_TRY_ALLOC(!session->connection.inbox.failed);
     const char *complaint = pl_connection_complaint(&session->connection);
     return pl_error_advise(pl_error_create(PL_ERROR_TARGET, "the agent broke off%s%s",
                                            *complaint ? ": " : "", complaint),
@@ -285,20 +295,13 @@ static struct pl_error *connect_and_converse(struct session *session)
     return error;
 }
 
-/* What has been recorded stays, with the reason why it ends early. */
 static struct pl_error *keep_or_discard(struct session *session, struct pl_error *error)
 {
     if (!session->has_started || session->order == PL_ORDER_CANCEL) {
         pl_store_discard(session->store);
         return error;
     }
-    pl_store_warn(session->store, pl_error_message(error), pl_error_remedy(error));
-    struct pl_error *explained = pl_error_advise(
-        pl_error_create(pl_error_code(error), "%s; what was recorded is kept in %s, as incomplete",
-                        pl_error_message(error), session->request.output),
-        "%s", pl_error_remedy(error));
-    pl_error_destroy(error);
-    return explained;
+    return pl_store_keep(session->store, error);
 }
 
 /* The first Ctrl-C is a stop. A second gives up on a slow link. */
