@@ -72,9 +72,7 @@ def test_it_installs_profiles_and_uninstalls(machine, eclipse):
 
 def test_too_old_a_c_library_gets_a_plain_message(machine, eclipse):
     install(machine, eclipse)
-    if machine.run("getconf", "GNU_LIBC_VERSION").stdout.split()[1] >= "2.34":
-        library = artefact(f"plugins/{FRAGMENT}_*/lib/*.so", eclipse)
-        library.write_bytes(library.read_bytes().replace(b"GLIBC_2.34\0", b"GLIBC_2.99\0"))
+    machine.outdate_libc_for(artefact(f"plugins/{FRAGMENT}_*/lib/*.so", eclipse))
     run_junit(machine, eclipse, "refusesAnOldCLibrary")
 
 

@@ -57,3 +57,11 @@ def test_what_the_machine_lacks_is_named(machine, home):
     assert "is not Java 17 or later" in complaint(PATHLINE_JAVA=old_java)
     machine.view += ["--tmpfs", "/usr/lib/jvm"]
     assert "Java 17 or later was not found\n  remedy: install" in complaint()
+
+
+def test_too_old_a_c_library_is_named(machine, home):
+    shutil.copytree(home / "lib", machine.home / "lib")
+    for library in machine.home.glob("lib/*.so"):
+        machine.outdate_libc_for(library)
+    launcher = shutil.copy(home / "pathline-workbench", machine.home)
+    assert "C library is too old" in machine.run(launcher, status=1).stderr

@@ -1,5 +1,9 @@
-"""An Eclipse that p2 manages, and that has never seen Pathline."""
+"""An Eclipse that p2 manages, and that has never seen Pathline.
 
+It is Debian's 4.26, or the bundles in the folder PATHLINE_PLATFORM on the Java PATHLINE_JAVA.
+"""
+
+import os
 import shutil
 import sys
 import zipfile
@@ -9,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support.tool import BUILD, ROOT, run
+from support.users_machine import JAVA
 
 sys.path.append(str(ROOT / "plugin"))
 import assemble_workbench
@@ -16,8 +21,9 @@ import osgi
 
 FEATURE = "org.pathline.feature.group"
 BUNDLES_INFO = "org.eclipse.equinox.simpleconfigurator/bundles.info"
+OTHER_PLATFORM = os.environ.get("PATHLINE_PLATFORM")
 QUICK_JVM = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-SWT_LIBRARIES = list(Path("/usr/lib/jni").glob("libswt-*.so"))
+SWT_LIBRARIES = [] if OTHER_PLATFORM else list(Path("/usr/lib/jni").glob("libswt-*.so"))
 
 
 def write_product(jars, file):
@@ -48,33 +54,38 @@ def write_java_profile(framework, file):
 
 
 class Platform:
-    """Publishes Debian's Eclipse 4.26 as a p2 repository, from which it installs Eclipses."""
+    """Publishes the platform as a p2 repository, from which it installs Eclipses."""
 
     def __init__(self, folder):
         self.folder = folder
         self.tools = folder / "tools"
         self.repository = f"file:{folder}/repository"
-        self.libraries = SWT_LIBRARIES
-        plugins = self.tools / "plugins"
+        if OTHER_PLATFORM:
+            shutil.copytree(OTHER_PLATFORM, self.tools / "plugins")
+        else:
+            self.gather_debians(self.tools / "plugins")
+        self.publish()
+
+    def gather_debians(self, plugins):
         for source in (BUILD / "workbench" / "plugins", BUILD / "p2" / "plugins"):
             shutil.copytree(source, plugins, dirs_exist_ok=True, ignore=lambda *_: ["gathered"])
         builder = [sys.executable, ROOT / "plugin" / "build_bundle.py", "--javac", "javac"]
         transport = [ROOT / "tests" / "package" / "transport", plugins / "transport.jar"]
         run(*builder, *transport, "--against", plugins)
-        self.publish()
 
     def publish(self):
         jars = sorted((self.tools / "plugins").glob("*.jar"))
         assemble_workbench.configure(self.tools, self.tools / "configuration", [])
         write_product(jars, self.folder / "ide.product")
-        framework = next(self.tools.glob("plugins/org.eclipse.osgi_*"))
-        write_java_profile(framework, self.folder / "JavaSE-17.profile")
         into = ["-metadataRepository", self.repository, "-artifactRepository", self.repository]
         bundles = ["-source", self.tools, "-publishArtifacts"]
         self.p2("publisher.FeaturesAndBundlesPublisher", *into, *bundles)
         product = ["-productFile", self.folder / "ide.product", "-flavor", "tooling"]
-        product += ["-jreLocation", self.folder / "JavaSE-17.profile", "-configs", "ANY"]
-        self.p2("publisher.ProductPublisher", *into, "-append", *product)
+        if not OTHER_PLATFORM:
+            framework = next(self.tools.glob("plugins/org.eclipse.osgi_*"))
+            write_java_profile(framework, self.folder / "JavaSE-17.profile")
+            product += ["-jreLocation", self.folder / "JavaSE-17.profile"]
+        self.p2("publisher.ProductPublisher", *into, "-append", "-configs", "ANY", *product)
 
     def p2(self, application, *words):
         done = run(*p2_command(self.tools, application), *words, status=None)
@@ -97,13 +108,13 @@ class Platform:
         words += ["-profileProperties", "org.eclipse.update.install.features=true"]
         self.p2("director", *words, *more)
         (home / "lib").mkdir(parents=True)
-        for library in self.libraries:
+        for library in SWT_LIBRARIES:
             shutil.copy(library, home / "lib")
 
 
 def eclipse_command(home, *options):
     launcher = next(home.glob("plugins/org.eclipse.equinox.launcher_*.jar"))
-    java = ["java", *QUICK_JVM, f"-Djava.library.path={home}/lib", *options]
+    java = [JAVA, *QUICK_JVM, f"-Djava.library.path={home}/lib", *options]
     return [*java, "-jar", launcher, "-install", home, "-nosplash"]
 
 

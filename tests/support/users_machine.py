@@ -21,6 +21,7 @@ DEB = "pathline_*.deb"
 SITE = "pathline-*-update-site.zip"
 WORKBENCH = "pathline-workbench-*.tar.gz"
 FRESH_ROOT = os.environ.get("PATHLINE_USERS_ROOT")
+JAVA = os.environ.get("PATHLINE_JAVA", "java")
 HIDDEN_FOLDERS = [
     ROOT,
     BUILD,
@@ -49,6 +50,8 @@ def without(libraries):
     words = ["--dev-bind", "/", "/"]
     for folder in filter(os.path.isdir, HIDDEN_FOLDERS):
         words += ["--tmpfs", os.path.realpath(folder)]
+    if os.path.isabs(JAVA):
+        words += ["--ro-bind", *[Path(JAVA).parents[1]] * 2]
     for name in libraries:
         files = Path("/usr/lib").glob(f"{ARCH}-linux-gnu/lib{name}[.-]*")
         for file in {file.resolve() for file in files}:
@@ -86,6 +89,11 @@ class Machine:
 
     def make_read_only(self, folder):
         self.view += ["--ro-bind", folder, folder]
+
+    def outdate_libc_for(self, library):
+        """Makes a library ask for a glibc of the future, unless this one is too old already."""
+        if self.run("getconf", "GNU_LIBC_VERSION").stdout.split()[1] >= "2.34":
+            library.write_bytes(library.read_bytes().replace(b"GLIBC_2.34\0", b"GLIBC_2.99\0"))
 
     def command(self, *words, **variables):
         settings = [f"{name}={value}" for name, value in (self.environment | variables).items()]
