@@ -172,6 +172,20 @@ struct pl_error *pl_option_number(const struct pl_arguments *arguments, const ch
     return NULL;
 }
 
+struct pl_error *pl_option_percent(const struct pl_arguments *arguments, const char *name,
+                                   double most, double *percent)
+{
+    const char *text = pl_option_text(arguments, name);
+    if (!text)
+        return NULL;
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text || (*end && !pl_equals(end, "%")) || !(value >= 0 && value <= most))
+        return refuse_value(name, "a percentage such as 5 or 0.5", text);
+    *percent = value;
+    return NULL;
+}
+
 struct pl_error *pl_option_numbers(const struct pl_arguments *arguments, const char *name,
                                    uint32_t **numbers, uint32_t *count)
 {

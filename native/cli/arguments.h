@@ -44,6 +44,8 @@ struct pl_error *pl_option_seconds(const struct pl_arguments *arguments, const c
                                    uint64_t *nanoseconds);
 struct pl_error *pl_option_number(const struct pl_arguments *arguments, const char *name,
                                   uint32_t least, uint32_t most, uint32_t *number);
+struct pl_error *pl_option_percent(const struct pl_arguments *arguments, const char *name,
+                                   double most, double *percent);
 /* Every number given, by repeating the option or with commas. `*numbers` is allocated. */
 struct pl_error *pl_option_numbers(const struct pl_arguments *arguments, const char *name,
                                    uint32_t **numbers, uint32_t *count);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/vector.h"
 #include "cli/text_cell.h"
+#include "query/cells.h"
 
 enum {
     GAP = 2,
@@ -101,16 +102,11 @@ static struct pl_error *choose_fields(struct printer *printer)
     return NULL;
 }
 
-static int64_t integer_named(const struct pl_table *table, uint32_t row, const char *name)
-{
-    return pl_table_integer(table, row, pl_table_find_column(table, name));
-}
-
 static void format_function(struct printer *printer, uint32_t row, uint32_t column)
 {
     const struct pl_table *table = printer->table;
     struct pl_buffer *cell = &printer->cell;
-    int64_t depth = printer->layout->is_tree ? integer_named(table, row, "depth") : 0;
+    int64_t depth = printer->layout->is_tree ? pl_cell_integer(table, row, "depth") : 0;
     pl_buffer_print(cell, "%*s", (int)PL_MIN(depth, DEEPEST_INDENT), "");
     if (depth > DEEPEST_INDENT)
         pl_buffer_print(cell, "%lld: ", (long long)depth);
@@ -120,8 +116,8 @@ static void format_function(struct printer *printer, uint32_t row, uint32_t colu
     if (pl_equals(kind, "process") || pl_equals(kind, "thread")) {
         const char *id = pl_equals(kind, "process") ? "pid" : "tid";
         if (pl_table_find_column(table, id) != PL_NO_ID)
-            pl_buffer_print(cell, " (%s %lld)", kind, (long long)integer_named(table, row, id));
-    } else if (integer_named(table, row, "is_inlined")) {
+            pl_buffer_print(cell, " (%s %lld)", kind, (long long)pl_cell_integer(table, row, id));
+    } else if (pl_cell_integer(table, row, "is_inlined")) {
         pl_buffer_print(cell, " (inlined)");
     }
     printer->tail_size = cell->size - name_end;

@@ -2,18 +2,8 @@
 #include "cli/timings.h"
 
 #include "cli/console.h"
+#include "query/cells.h"
 #include "query/formats/sink.h"
-#include "query/table.h"
-
-static double real_in(const struct pl_table *table, uint32_t row, const char *column)
-{
-    return pl_table_real(table, row, pl_table_find_column(table, column));
-}
-
-static const char *text_in(const struct pl_table *table, uint32_t row, const char *column)
-{
-    return pl_table_text(table, row, pl_table_find_column(table, column));
-}
 
 struct pl_error *pl_print_timings(struct pl_report *report, double least_percent, FILE *stream)
 {
@@ -22,16 +12,16 @@ struct pl_error *pl_print_timings(struct pl_report *report, double least_percent
     PL_TRY(pl_query_run(report, &query, NULL, &table));
     if (!pl_table_row_count(table))
         return NULL;
-    fprintf(stream, "The analysis took %.3f s:\n", real_in(table, 0, "whole_duration"));
+    fprintf(stream, "The analysis took %.3f s:\n", pl_cell_real(table, 0, "whole_duration"));
     for (uint32_t row = 0; row < pl_table_row_count(table); row++) {
-        double percent = real_in(table, row, "duration_percent");
+        double percent = pl_cell_real(table, row, "duration_percent");
         if (percent < least_percent)
             break;
         PL_AUTO_BUFFER struct pl_buffer what = {0};
-        pl_put_escaped(&what, text_in(table, row, "stage"), NULL);
-        pl_buffer_print(&what, "%s", *text_in(table, row, "image") ? ": " : "");
-        pl_put_escaped(&what, text_in(table, row, "image"), NULL);
-        fprintf(stream, "%9.3f s %5.1f%%  %s\n", real_in(table, row, "duration"), percent,
+        pl_put_escaped(&what, pl_cell_text(table, row, "stage"), NULL);
+        pl_buffer_print(&what, "%s", *pl_cell_text(table, row, "image") ? ": " : "");
+        pl_put_escaped(&what, pl_cell_text(table, row, "image"), NULL);
+        fprintf(stream, "%9.3f s %5.1f%%  %s\n", pl_cell_real(table, row, "duration"), percent,
                 pl_buffer_text(&what));
     }
     return NULL;

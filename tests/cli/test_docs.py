@@ -2,7 +2,7 @@
 
 import re
 
-from support.tool import ROOT
+from support.tool import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -30,3 +30,10 @@ def test_each_claim_names_a_test_that_exists():
     assert len(named) > 50
     for file, function in named:
         assert f"\ndef {function}(" in (ROOT / "tests" / file).read_text(), f"{file}::{function}"
+
+
+def test_the_recipe_for_a_source_compiles():
+    recipe = re.search(r"```c\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)[1]
+    flags = ["-D_GNU_SOURCE", "-Wall", "-Werror", f"-I{ROOT}/native", f"-I{ROOT}/native/include"]
+    assert "pl_pc_log_open" in recipe
+    run("gcc", "-xc", "-fsyntax-only", *flags, "-", input=recipe)

@@ -10,6 +10,7 @@ import re
 import subprocess
 
 import pytest
+from support.formats import choices
 from support.placed_samples import function_symbols, write_recording
 from support.terminal import on_terminal
 from support.tool import PATHLINE, ROOT, WORKLOADS, pathline, rows, run, stacks
@@ -45,11 +46,6 @@ def report(recording):
     return recording.with_suffix(".plr")
 
 
-def view_names(report):
-    remedy = pathline("report", report, "--view", "?", status=2).stderr
-    return remedy.split("choose one of: ")[1].strip().split(", ")
-
-
 # What these views need, this recording lacks. Their subjects' own tests have recordings for them.
 REFUSALS = {
     **dict.fromkeys(["thread-states", "thread-times", "waits"], "no context switches"),
@@ -61,7 +57,7 @@ REFUSALS = {
 def test_every_view_prints_in_every_format_and_is_documented(report):
     pages = ("views.md", "annotations.md", "spe.md")
     manual = "".join((ROOT / "docs" / page).read_text() for page in pages)
-    for view in view_names(report):
+    for view in choices("report", report, "--view"):
         words = ["report", report, "--view", view, "--series", "1", "--series", "2"]
         if view in REFUSALS:
             assert REFUSALS[view] in pathline(*words, status=1).stderr
@@ -162,7 +158,7 @@ def test_an_empty_selection_warns_on_stderr_only(report):
         ("--to 0", 2, "time range is empty"),
         ("--tid main", 2, "--tid"),
         ("--sort cost", 2, "choose one of: function"),
-        ("--min-percent nan", 2, "from 0 to 100"),
+        ("--min-percent nan", 2, 'a percentage such as 5 or 0.5, not "nan"'),
         ("--node -1", 2, "--node"),
         ("--source cycles", 1, "choose one of: cpu-clock"),
         ("--view callers --function absent", 1, 'no sampled function is called "absent"'),

@@ -34,6 +34,7 @@ NAMES = {
     "shell": 'it\'s "$(x)" `y`;*[z]\\ %s%n #=:,',
     "newline": "two\nlines",
 }
+REPORT, THREAD = FORMATS / "report-1/program.plr", r"caf\xe9"
 PAGES = 64
 FAULTS = ["--rate", "none", "--no-kernel", "-e", "page-faults@1"]
 
@@ -99,6 +100,16 @@ def test_finding_the_program(home, tmp_path, option):
     assert hottest(tmp_path / "run.plc", option, name, cwd=tmp_path / "work") == expected()
 
 
+def test_finding_moved_sources(home, tmp_path):
+    source = shutil.copy(ERRAND, tmp_path / "moving.c")
+    run("gcc", "-o", tmp_path / "program", *ERRAND_FLAGS[:-1], source)
+    main = function_symbols(tmp_path / "program")["main"][0]
+    data = write_recording(tmp_path / "perf.data", tmp_path / "program", platform.machine(), [main])
+    source.rename(home / source.name)
+    listing = rows(data, "source", "--source-path", home)
+    assert len(listing) == len(ERRAND.read_text().splitlines())
+
+
 def test_a_program_that_already_runs(home, tmp_path):
     with running(home / home.name, "gated", "30") as program:
         assert program.stdout.readline() == "ready\n"
@@ -138,33 +149,29 @@ def test_a_capture_analysed_from_inside(tmp_path, path):
     assert list(tmp_path.rglob("*.plr")) == [tmp_path / "run.plr"]
 
 
-class TestThreadThatIsNotUtf8:
-    REPORT = FORMATS / "report-1/program.plr"
-    NAME = r"caf\xe9"
+@pytest.mark.parametrize("form", ["json", "csv", "table"])
+def test_views_of_a_thread_that_is_not_utf8(form):
+    shown = show_every_view(REPORT, form, ["threads", "call-paths", "waits", "log"])
+    assert len(shown) == 4
+    for view in shown:
+        words = ["report", REPORT, "--view", view, "--format", form]
+        text = pathline(*words, errors="strict").stdout
+        if form == "json":
+            found = [cell for row in json.loads(text)["rows"] for cell in row.values()]
+        else:
+            found = chain(*csv.reader(io.StringIO(text))) if form == "csv" else text.split()
+        assert THREAD in found, view
 
-    @pytest.mark.parametrize("form", ["json", "csv", "table"])
-    def test_views(self, form):
-        shown = show_every_view(self.REPORT, form, ["threads", "call-paths", "waits", "log"])
-        assert len(shown) == 4
-        for view in shown:
-            words = ["report", self.REPORT, "--view", view, "--format", form]
-            text = pathline(*words, errors="strict").stdout
-            if form == "json":
-                found = [cell for row in json.loads(text)["rows"] for cell in row.values()]
-            else:
-                found = chain(*csv.reader(io.StringIO(text))) if form == "csv" else text.split()
-            assert self.NAME in found, view
-
-    @pytest.mark.parametrize("form", ["folded", "html", "svg", "pprof", "perfetto"])
-    def test_exports(self, form):
-        data = pathline("export", self.REPORT, "--format", form, text=False).stdout
-        data = gzip.decompress(data) if form == "pprof" else data
-        assert self.NAME.encode() in data
-        assert b"caf\xe9" not in data
-        if form == "svg":
-            ElementTree.fromstring(data)
-        elif form in ("folded", "html"):
-            data.decode()
+@pytest.mark.parametrize("form", ["folded", "html", "svg", "pprof", "perfetto"])
+def test_exports_of_a_thread_that_is_not_utf8(form):
+    data = pathline("export", REPORT, "--format", form, text=False).stdout
+    data = gzip.decompress(data) if form == "pprof" else data
+    assert THREAD.encode() in data
+    assert b"caf\xe9" not in data
+    if form == "svg":
+        ElementTree.fromstring(data)
+    elif form in ("folded", "html"):
+        data.decode()
 
 
 SOURCE = "/* Größe in µs */\nint sink;\nint main(void)\n{\n    return sink * 3; /* é */\n}\n"

@@ -1,4 +1,5 @@
 /* pathline compare: prints what differs between runs, and gates on it. */
+#include <float.h>
 #include <math.h>
 
 #include "base/process.h"
@@ -152,19 +153,6 @@ static struct pl_error *parse_side(const struct pl_arguments *arguments, size_t 
     return pl_selection_parse(&side->arguments, &side->selection);
 }
 
-static struct pl_error *parse_limit(const struct pl_arguments *arguments, double *limit)
-{
-    const char *text = pl_option_text(arguments, "fail-above");
-    char *end;
-    if (!text)
-        return NULL;
-    *limit = strtod(text, &end);
-    if (end == text || (*end && !pl_equals(end, "%")) || !(*limit >= 0) || !isfinite(*limit))
-        return pl_error_create(PL_ERROR_ARGUMENT,
-                               "--fail-above takes a percentage such as 5, not \"%s\"", text);
-    return NULL;
-}
-
 static struct pl_error *parse_output(struct run *run)
 {
     static const char *const formats[] = {"table", "csv", "json", "svg", NULL};
@@ -206,7 +194,7 @@ static struct pl_error *parse_options(struct run *run)
         .after_count = run->sides[1].arguments.operand_count,
     };
     PL_TRY(parse_output(run));
-    return parse_limit(arguments, &run->comparison.limit_percent);
+    return pl_option_percent(arguments, "fail-above", DBL_MAX, &run->comparison.limit_percent);
 }
 
 static struct pl_error *open_runs(const struct run *run, struct side *side)

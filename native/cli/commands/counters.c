@@ -5,21 +5,16 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/target.h"
-#include "query/table.h"
-
-static const char *cell(const struct pl_table *table, uint32_t row, const char *column)
-{
-    return pl_table_text(table, row, pl_table_find_column(table, column));
-}
+#include "query/cells.h"
 
 /* Without a word, all but the tracepoints, of which there are thousands. */
 static bool is_shown(const struct pl_table *table, uint32_t row, const char *word)
 {
-    const char *group = cell(table, row, "group");
+    const char *group = pl_cell_text(table, row, "group");
     if (!word)
         return !pl_equals(group, "Tracepoints");
-    return strcasestr(cell(table, row, "name"), word) ||
-           strcasestr(cell(table, row, "title"), word) || strcasestr(group, word);
+    return strcasestr(pl_cell_text(table, row, "name"), word) ||
+           strcasestr(pl_cell_text(table, row, "title"), word) || strcasestr(group, word);
 }
 
 static struct pl_error *select_rows(const struct pl_table *all, const char *word,

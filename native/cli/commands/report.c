@@ -1,4 +1,5 @@
 /* pathline report: prints one view of a report. */
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -12,7 +13,7 @@
 #include "cli/view_list.h"
 #include "code/disassembly.h"
 #include "image/demangle.h"
-#include "query/table.h"
+#include "query/cells.h"
 
 enum {
     TERMINAL_ROWS = 40
@@ -23,8 +24,7 @@ static const double TERMINAL_MIN_PERCENT = 0.5;
 static const struct pl_option OPTIONS[] = {
     {"view", 0, "VIEW",
      "functions (default), findings, summary, call-paths, lines, source, instructions, callers, "
-     "callees, "
-     "call-graph, flame-graph, stack, thread-stacks, threads, images, warnings, series, "
+     "callees, call-graph, flame-graph, stack, thread-stacks, threads, images, warnings, series, "
      "timeline, log, spans, thread-times, memory and more"},
     {"function", 0, "NAME", "the function that the view is about; part of its name will do"},
     {"file", 0, "FILE", "the source file that the view is about"},
@@ -85,21 +85,12 @@ static struct pl_error *parse_tree_options(const struct pl_arguments *arguments,
                                            struct pl_query *query)
 {
     const char *node = pl_option_text(arguments, "node");
-    const char *percent = pl_option_text(arguments, "min-percent");
-    char *end;
     if (node) {
-        query->node = strtoull(node, &end, 10);
+        query->node = strtoull(node, NULL, 10);
         if (!*node || node[strspn(node, "0123456789")])
             return pl_error_create(PL_ERROR_ARGUMENT, "--node takes a node's id, not \"%s\"", node);
     }
-    if (percent) {
-        query->min_percent = strtod(percent, &end);
-        if (end == percent || (*end && !pl_equals(end, "%")) ||
-            !(query->min_percent >= 0 && query->min_percent <= 100))
-            return pl_error_create(PL_ERROR_ARGUMENT,
-                                   "--min-percent takes a number from 0 to 100, not \"%s\"",
-                                   percent);
-    }
+    PL_TRY(pl_option_percent(arguments, "min-percent", 100, &query->min_percent));
     return pl_option_number(arguments, "depth", 1, UINT32_MAX, &query->depth);
 }
 
@@ -110,7 +101,8 @@ static struct pl_error *parse_source_rules(struct run *run)
     struct pl_source_rule *rules = pl_arena_allocate(&run->arena, count + 1, sizeof *rules);
     PL_TRY_ALLOC(rules);
     for (uint32_t index = 0; index < count; index++) {
-        const char *equals = strchr(given[index], '=');
+        bool is_folder = pl_path_info(given[index]).kind == PL_FILE_FOLDER;
+        const char *equals = is_folder ? NULL : strchr(given[index], '=');
         rules[index].size = sizeof *rules;
         rules[index].to = equals ? equals + 1 : given[index];
         if (equals)
@@ -192,23 +184,13 @@ static struct pl_error *query_other_view(const struct run *run, enum pl_view vie
     return pl_query_run(run->report, &query, NULL, table);
 }
 
-static const char *text_named(const struct pl_table *table, uint32_t row, const char *column)
-{
-    return pl_table_text(table, row, pl_table_find_column(table, column));
-}
-
-static int64_t integer_named(const struct pl_table *table, uint32_t row, const char *column)
-{
-    return pl_table_integer(table, row, pl_table_find_column(table, column));
-}
-
 /* The higher, the better the row suits: by its name, or without one by what the view can show. */
 static int suitability(const struct pl_table *functions, uint32_t row, const char *name)
 {
-    const char *function = text_named(functions, row, "function");
+    const char *function = pl_cell_text(functions, row, "function");
     if (!name)
-        return !integer_named(functions, row, "is_unresolved") +
-               (*text_named(functions, row, "hot_file") != '\0');
+        return !pl_cell_integer(functions, row, "is_unresolved") +
+               (*pl_cell_text(functions, row, "hot_file") != '\0');
     if (pl_equals(function, name))
         return 2;
     return pl_starts_with(function, name) && function[strlen(name)] == '(';
@@ -232,10 +214,10 @@ static struct pl_error *choose_function(struct run *run)
         if (suitability(functions, row, name) > suitability(functions, best, name))
             best = row;
     }
-    run->query.function = (uint32_t)integer_named(functions, best, "function_id");
-    if (!name || !pl_equals(name, text_named(functions, best, "function"))) {
+    run->query.function = (uint32_t)pl_cell_integer(functions, best, "function_id");
+    if (!name || !pl_equals(name, pl_cell_text(functions, best, "function"))) {
         const char *note =
-            pl_arena_format(&run->arena, "showing %s", text_named(functions, best, "function"));
+            pl_arena_format(&run->arena, "showing %s", pl_cell_text(functions, best, "function"));
         PL_TRY_ALLOC(note);
         pl_console_message("note", note, NULL);
     }
@@ -295,12 +277,12 @@ static struct pl_error *print_notes(struct run *run)
     PL_AUTO_TABLE struct pl_table *summary = NULL;
     PL_TRY(query_other_view(run, PL_VIEW_SUMMARY, NULL, &summary));
     uint32_t row = pl_table_find_row(summary, pl_table_find_column(summary, "is_selected"), 1);
-    if (is_tree && integer_named(summary, row, "has_operations"))
+    if (is_tree && pl_cell_integer(summary, row, "has_operations"))
         pl_console_message(
             "note", "SPE records no call stacks, so functions hang directly under their thread",
             NULL);
-    if (!is_tree && *text_named(summary, row, "skid"))
-        pl_console_message("note", text_named(summary, row, "skid"), NULL);
+    if (!is_tree && *pl_cell_text(summary, row, "skid"))
+        pl_console_message("note", pl_cell_text(summary, row, "skid"), NULL);
     return NULL;
 }
 
@@ -309,10 +291,10 @@ static struct pl_error *warn_of_newer_source(struct run *run, const struct pl_ta
     struct pl_query query = run->query;
     query.view = PL_VIEW_FILES;
     query.filter = NULL;
-    query.file = text_named(source, 0, "file");
+    query.file = pl_cell_text(source, 0, "file");
     PL_AUTO_TABLE struct pl_table *files = NULL;
     PL_TRY(pl_query_run(run->report, &query, NULL, &files));
-    if (*query.file && integer_named(files, 0, "is_newer"))
+    if (*query.file && pl_cell_integer(files, 0, "is_newer"))
         pl_console_message("warning",
                            "the source is newer than its binary, so lines may have moved",
                            "rebuild and record again");
