@@ -56,23 +56,33 @@ static struct pl_error *begin(struct pl_analysis *analysis, struct inquiry *inqu
     return pl_image_begin_resolving(inquiry->image, &inquiry->query, &inquiry->answer);
 }
 
-static struct pl_error *finish(struct pl_analysis *analysis, struct inquiry *inquiry, size_t done,
-                               size_t total)
+/* The pool reads the code while this thread merges the locations. */
+static struct pl_error *keep_answer(struct pl_analysis *analysis, struct inquiry *inquiry,
+                                    uint64_t done, uint64_t total)
+{
+    struct pl_image *image = inquiry->image;
+    PL_CLEANUP(pl_code_store_destroy) struct pl_code_store *code = NULL;
+    if (!(analysis->options.flags & PL_ANALYSIS_NO_CODE))
+        PL_TRY(pl_code_store_begin(analysis, image, &inquiry->answer, &code));
+    PL_TRY(pl_analysis_merge_locations(analysis, image, &inquiry->answer));
+    if (!code)
+        return NULL;
+    pl_analysis_progress(analysis, "Keeping code", image->name, done, total);
+    return pl_code_store_finish(code);
+}
+
+static struct pl_error *finish(struct pl_analysis *analysis, struct inquiry *inquiry, uint64_t done,
+                               uint64_t total)
 {
     struct pl_image *image = inquiry->image;
     if (!pl_dwarf_is_ready(&image->dwarf)) {
         pl_analysis_progress(analysis, "Unpacking debug information", image->name, done, total);
-        PL_TRY(pl_pool_wait(analysis->pool, &image->dwarf.unpacking));
+        PL_TRY(pl_pool_wait(analysis->pool, &image->dwarf.preparing));
     }
     pl_analysis_progress(analysis, "Reading debug information", image->name, done, total);
     PL_TRY(begin(analysis, inquiry));
     PL_TRY(pl_image_end_resolving(image));
-    PL_TRY(pl_analysis_merge_locations(analysis, image, &inquiry->answer));
-
-    if (!(analysis->options.flags & PL_ANALYSIS_NO_CODE)) {
-        pl_analysis_progress(analysis, "Keeping code", image->name, done, total);
-        PL_TRY(pl_analysis_store_code(analysis, image, &inquiry->answer));
-    }
+    PL_TRY(keep_answer(analysis, inquiry, done + inquiry->size / 2, total));
     inquiry_deinit(inquiry);
     return NULL;
 }
@@ -90,12 +100,15 @@ struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)
     PL_CLEANUP(inquiries_deinit) struct inquiries inquiries = {0};
     pl_analysis_progress(analysis, "Naming functions", "", 0, 0);
     PL_TRY(pl_analysis_list_frames(analysis));
+    uint64_t total = 0;
     for (size_t i = 0; i < analysis->frames_by_image.count; i++) {
         struct pl_image *image = analysis->images.list.items[i];
         struct inquiry inquiry = {image->debug ? image->debug->bytes.size : 0, .image = image};
         pl_vector_sort_by_key(&analysis->frames_by_image.items[i].list);
-        if (analysis->frames_by_image.items[i].list.count)
-            PL_TRY_ALLOC(pl_vector_push(&inquiries.list, inquiry));
+        if (!analysis->frames_by_image.items[i].list.count)
+            continue;
+        PL_TRY_ALLOC(pl_vector_push(&inquiries.list, inquiry));
+        total += inquiry.size;
     }
     pl_vector_sort_by_key(&inquiries.list);
     size_t count = inquiries.list.count;
@@ -103,9 +116,11 @@ struct pl_error *pl_analysis_locate_frames(struct pl_analysis *analysis)
     PL_TRY(begin_if_ready(analysis, largest));
     PL_TRY(pl_analysis_name_frames(analysis));
     PL_TRY(pl_analysis_commit(analysis, PL_STAGE_NAMES));
+    uint64_t done = 0;
     for (size_t i = 0; i < count; i++) {
         PL_TRY(begin_if_ready(analysis, largest));
-        PL_TRY(finish(analysis, &inquiries.list.items[i], i, count));
+        PL_TRY(finish(analysis, &inquiries.list.items[i], done, total));
+        done += inquiries.list.items[i].size;
     }
     return NULL;
 }

@@ -69,10 +69,9 @@ static const struct pl_symbol *symbol_of(const struct pl_code_point *point)
 
 /* Functions are numbered as frames first meet them, however often a live analysis comes here. */
 static struct pl_error *find_function(struct pl_model *model, const struct pl_code_point *point,
+                                      const struct pl_symbol *symbol,
                                       struct pl_image_frames *frames, uint32_t *function)
 {
-    PL_BLAME(pl_image_subject(point->image));
-    const struct pl_symbol *symbol = symbol_of(point);
     if (!symbol) {
         if (!frames->unresolved)
             frames->unresolved = pl_model_add_unresolved(model, point->image->id) + 1;
@@ -116,6 +115,21 @@ static struct pl_error *load_symbols(struct pl_analysis *analysis)
     return NULL;
 }
 
+/* For the frames that the model lacks. Going by address keeps the searches in the cache. */
+static void find_symbols(const struct pl_analysis *analysis, const struct pl_symbol **symbols)
+{
+    size_t first = analysis->model.frames.count;
+    for (size_t image = 0; image < analysis->frames_by_image.count; image++) {
+        const struct pl_image_frames *frames = &analysis->frames_by_image.items[image];
+        PL_BLAME(pl_image_subject(analysis->images.list.items[image]));
+        for (size_t i = 0; i < frames->list.count; i++) {
+            uint32_t id = frames->list.items[i].frame;
+            if (id >= first)
+                symbols[id - first] = symbol_of(&analysis->frames.list.items[id].point);
+        }
+    }
+}
+
 struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis)
 {
     struct pl_model *model = &analysis->model;
@@ -124,11 +138,16 @@ struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis)
     pl_analysis_progress(analysis, "Naming functions", "", 0, 0);
     PL_TRY(pl_analysis_describe_images(analysis));
     size_t named_before = model->functions.count;
-    for (size_t id = model->frames.count; id < analysis->frames.list.count; id++) {
+    size_t first = model->frames.count;
+    PL_AUTO_FREE const struct pl_symbol **symbols =
+        calloc(analysis->frames.list.count - first + 1, sizeof(const struct pl_symbol *));
+    PL_TRY_ALLOC(symbols);
+    find_symbols(analysis, symbols);
+    for (size_t id = first; id < analysis->frames.list.count; id++) {
         const struct pl_code_point *point = &analysis->frames.list.items[id].point;
         struct pl_report_frame frame = {point->address, point->image->id, PL_NONE, PL_NONE};
-        PL_TRY(find_function(model, point, &analysis->frames_by_image.items[frame.image],
-                             &frame.symbol));
+        PL_TRY(find_function(model, point, symbols[id - first],
+                             &analysis->frames_by_image.items[frame.image], &frame.symbol));
         PL_TRY_ALLOC(pl_vector_push(&model->frames, frame));
     }
     return demangle_from(analysis, named_before);

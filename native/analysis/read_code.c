@@ -3,10 +3,18 @@
 
 #include "code/prologue.h"
 
-void pl_code_reader_deinit(struct pl_code_reader *reader)
+void pl_code_reader_rest(struct pl_code_reader *reader)
 {
+    pl_buffer_deinit(&reader->outline);
     pl_symbol_code_deinit(&reader->code);
     pl_vector_deinit(&reader->decoded.all);
+}
+
+void pl_code_reader_deinit(struct pl_code_reader *reader)
+{
+    pl_code_reader_rest(reader);
+    pl_vector_deinit(&reader->new_outlines);
+    pl_arena_deinit(&reader->arena);
 }
 
 static enum pl_span_kind span_kind(enum pl_code_kind kind)
@@ -16,8 +24,8 @@ static enum pl_span_kind span_kind(enum pl_code_kind kind)
                                    : PL_SPAN_CODE;
 }
 
-/* Leaves `decoded` empty if the code is not at hand. */
-static struct pl_error *decode_symbol(struct pl_code_reader *reader, struct pl_range range)
+/* Leaves the code empty if it is not at hand. */
+static struct pl_error *find_code(struct pl_code_reader *reader, struct pl_range range)
 {
     const struct pl_image *image = reader->image;
     struct pl_symbol_code *symbol = &reader->code;
@@ -44,7 +52,7 @@ static struct pl_error *decode_symbol(struct pl_code_reader *reader, struct pl_r
                                             .spans = symbol->spans.items,
                                             .span_count = symbol->spans.count,
                                             .is_unrelocated = image->kind == PL_IMAGE_MODULE};
-    PL_TRY_ALLOC(pl_decode(&symbol->code, &reader->decoded));
+
     return NULL;
 }
 
@@ -68,9 +76,16 @@ static struct pl_error *add_lines(struct pl_symbol_code *symbol,
     return NULL;
 }
 
-static struct pl_error *add_targets(struct pl_code_reader *reader, struct pl_range range)
+/* Leaves the frame and then the targets, in order and each once, in the reader's outline. */
+static struct pl_error *make_outline(struct pl_code_reader *reader,
+                                     const struct pl_sampled_symbol *sampled)
 {
     struct pl_symbol_code *symbol = &reader->code;
+    struct pl_frame_size frame = {0};
+    PL_TRY_ALLOC(pl_decode(&symbol->code, &reader->decoded));
+    if (sampled->needs_prologue)
+        PL_TRY(pl_measure_frame(reader->image->arch, &reader->decoded, &frame));
+    struct pl_range range = sampled->range;
     for (size_t index = 0; index < reader->decoded.all.count; index++) {
         const struct pl_decoded *decoded = &reader->decoded.all.items[index];
         bool leaves = decoded->target < range.start || decoded->target >= range.end;
@@ -80,16 +95,58 @@ static struct pl_error *add_targets(struct pl_code_reader *reader, struct pl_ran
                 pl_vector_push(&symbol->targets, (struct pl_code_target){decoded->target, NULL}));
     }
     pl_vector_sort_by_key(&symbol->targets);
-    size_t kept = 0;
+    reader->outline.size = 0;
+    pl_buffer_put_u32(&reader->outline, frame.bytes);
+    pl_buffer_put_u8(&reader->outline, frame.kind);
+    pl_buffer_put_u8(&reader->outline, frame.origin);
     for (size_t index = 0; index < symbol->targets.count; index++) {
-        uint64_t target = symbol->targets.items[index].elf_vaddr;
-        if (kept && symbol->targets.items[kept - 1].elf_vaddr == target)
-            continue;
-        const struct pl_symbol *found = pl_symbols_find(&reader->image->symbols, target);
-        if (found)
-            symbol->targets.items[kept++] = (struct pl_code_target){target, found->name};
+        const struct pl_code_target *target = &symbol->targets.items[index];
+        if (!index || target[-1].elf_vaddr != target->elf_vaddr)
+            pl_buffer_put_u64(&reader->outline, target->elf_vaddr);
     }
-    symbol->targets.count = kept;
+    symbol->targets.count = 0;
+    PL_TRY_ALLOC(!reader->outline.failed);
+    return NULL;
+}
+
+static uint64_t outline_key(const struct pl_machine_code *code,
+                            const struct pl_sampled_symbol *sampled)
+{
+    uint64_t facts[] = {pl_hash_bytes(code->bytes.data, code->bytes.size),
+                        pl_hash_bytes(code->spans, code->span_count * sizeof *code->spans),
+                        sampled->range.start,
+                        sampled->range.end,
+                        sampled->needs_prologue,
+                        code->is_unrelocated};
+    return pl_hash_bytes(facts, sizeof facts);
+}
+
+static struct pl_error *find_outline(struct pl_code_reader *reader,
+                                     const struct pl_sampled_symbol *sampled,
+                                     struct pl_bytes *outline)
+{
+    bool is_remembered = reader->known_outlines->elf;
+    uint64_t key = is_remembered ? outline_key(&reader->code.code, sampled) : 0;
+    const struct pl_bytes *known = pl_memo_find(reader->known_outlines, key);
+    if (!known)
+        PL_TRY(make_outline(reader, sampled));
+    *outline = known ? *known : pl_buffer_bytes(&reader->outline);
+    if (known || !is_remembered)
+        return NULL;
+    const void *copy = pl_arena_copy(&reader->arena, outline->data, outline->size);
+    PL_TRY_ALLOC(copy && pl_vector_push(&reader->new_outlines,
+                                        (struct pl_memo_entry){key, {copy, outline->size}}));
+    return NULL;
+}
+
+static struct pl_error *name_targets(struct pl_code_reader *reader, struct pl_cursor targets)
+{
+    while (pl_cursor_left(&targets)) {
+        uint64_t target = pl_cursor_u64(&targets);
+        const struct pl_symbol *found = pl_symbols_find(&reader->image->symbols, target);
+        PL_TRY_ALLOC(!found || pl_vector_push(&reader->code.targets,
+                                              (struct pl_code_target){target, found->name}));
+    }
     return NULL;
 }
 
@@ -97,21 +154,27 @@ struct pl_error *pl_code_reader_read(struct pl_code_reader *reader,
                                      struct pl_sampled_symbol *sampled, struct pl_buffer *stored)
 {
     struct pl_symbol_code *symbol = &reader->code;
-    reader->decoded.all.count = symbol->lines.count = symbol->targets.count = 0;
+    symbol->code.bytes.size = symbol->lines.count = symbol->targets.count = 0;
     if (sampled->keeps_code || sampled->needs_prologue)
-        PL_TRY(decode_symbol(reader, sampled->range));
+        PL_TRY(find_code(reader, sampled->range));
+    if (!symbol->code.bytes.size)
+        return NULL;
+    struct pl_bytes bytes;
+    PL_TRY(find_outline(reader, sampled, &bytes));
+    struct pl_cursor outline = pl_cursor_of(bytes);
+    struct pl_frame_size frame = {.bytes = pl_cursor_u32(&outline)};
+    frame.kind = pl_cursor_u8(&outline);
+    frame.origin = pl_cursor_u8(&outline);
     if (sampled->needs_prologue)
-        PL_TRY(pl_measure_frame(reader->image->arch, &reader->decoded, &sampled->frame));
-    if (!sampled->keeps_code || !reader->decoded.all.count)
+        sampled->frame = frame;
+    if (!sampled->keeps_code)
         return NULL;
     if (sampled->part)
         PL_TRY(add_lines(symbol, sampled));
     /* The addresses of JIT code are places in its dump, so distances between them mean nothing. */
     if (reader->image->kind != PL_IMAGE_JIT)
-        PL_TRY(add_targets(reader, sampled->range));
-    size_t size_before = stored->size;
+        PL_TRY(name_targets(reader, outline));
     pl_symbol_code_encode(symbol, stored);
     PL_TRY_ALLOC(!stored->failed);
-    sampled->stored_size = stored->size - size_before;
     return NULL;
 }

@@ -18,17 +18,24 @@ struct pl_sampled_symbol {
     const uint32_t *files;            /* the model's ids for the part's */
 
     struct pl_frame_size frame;
-    size_t stored_size; /* 0 if nothing was stored */
 };
 
-/* Start from a zeroed one with `image` set. */
+/* An outline is what decoding a symbol finds: its frame, and where it calls or jumps to.
+ * Start from a zeroed reader with the first two set. */
 struct pl_code_reader {
     const struct pl_image *image;
+    const struct pl_memo *known_outlines; /* by a hash of all that was decoded */
+    PL_VECTOR(struct pl_memo_entry) new_outlines;
+    struct pl_arena arena; /* for those */
+
+    struct pl_buffer outline;
     struct pl_symbol_code code;
     struct pl_decoded_list decoded;
 };
 
 void pl_code_reader_deinit(struct pl_code_reader *reader);
+/* Frees all but the new outlines. */
+void pl_code_reader_rest(struct pl_code_reader *reader);
 
 /* Appends the symbol's attachment to `stored` if it keeps its code, and sets its `frame` if it
  * needs its prologue. Does neither if the code is not at hand. */

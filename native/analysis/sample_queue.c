@@ -1,4 +1,4 @@
-/* The two batches of samples, which take turns. */
+/* The batch of samples that is being filled, and the one that is being encoded. */
 #include "analysis/sample_queue.h"
 
 enum {
@@ -6,14 +6,19 @@ enum {
     BATCH_FRAMES = 64 << 10,
 };
 
+static void batch_deinit(struct pl_sample_batch *batch)
+{
+    pl_vector_deinit(&batch->samples);
+    pl_vector_deinit(&batch->rows);
+    pl_vector_deinit(&batch->frames);
+}
+
 void pl_sample_queue_deinit(struct pl_sample_queue *queue)
 {
     if (queue->stacks)
         pl_error_destroy(pl_pool_wait(queue->stacks->pool, &queue->stacks->job));
-    pl_vector_deinit(&queue->filling.samples);
-    pl_vector_deinit(&queue->filling.frames);
-    pl_vector_deinit(&queue->full.samples);
-    pl_vector_deinit(&queue->full.frames);
+    batch_deinit(&queue->filling);
+    batch_deinit(&queue->full);
     pl_blocks_deinit(&queue->encoded);
 }
 
@@ -28,14 +33,15 @@ static struct pl_error *encode_batch(void *context, size_t unused)
     for (size_t i = 0; i < batch.samples.count; frames += batch.samples.items[i++].depth) {
         const struct pl_queued_sample *sample = &batch.samples.items[i];
         self_samples[*frames]++;
-        PL_TRY(pl_stacks_announce(stacks, (uint32_t)sample->row[PL_STREAM_THREAD], frames,
-                                  sample->depth));
+        PL_TRY(pl_stacks_announce(stacks, sample->thread, frames, sample->depth));
     }
     PL_TRY(pl_stacks_add_announced(stacks));
-    for (size_t i = 0; i < batch.samples.count; i++) {
-        struct pl_queued_sample sample = batch.samples.items[i];
-        sample.row[PL_STREAM_STACK] = stacks->leaves.items[i];
-        PL_TRY(pl_blocks_add_row(&queue->encoded, PL_STREAM_SAMPLES, sample.source, sample.row));
+    for (size_t first = 0, i = 0; first < batch.samples.count; first = i) {
+        uint32_t source = batch.samples.items[first].source;
+        for (; i < batch.samples.count && batch.samples.items[i].source == source; i++)
+            batch.rows.items[i].values[PL_STREAM_STACK] = stacks->leaves.items[i];
+        PL_TRY(pl_blocks_add_rows(&queue->encoded, PL_STREAM_SAMPLES, source,
+                                  batch.rows.items + first, i - first));
     }
     return NULL;
 }
@@ -49,14 +55,29 @@ static struct pl_error *take_back(struct pl_sample_queue *queue)
     return NULL;
 }
 
+/* Swapping the two would have every sample wait for cache lines that the other core holds. */
+static bool move_batch(struct pl_sample_batch *from, struct pl_sample_batch *to)
+{
+    size_t count = from->samples.count;
+    if (!pl_vector_reserve(&to->samples, count) || !pl_vector_reserve(&to->rows, count) ||
+        !pl_vector_reserve(&to->frames, from->frames.count))
+        return false;
+    if (count) {
+        memcpy(to->samples.items, from->samples.items, count * sizeof *to->samples.items);
+        memcpy(to->rows.items, from->rows.items, count * sizeof *to->rows.items);
+        memcpy(to->frames.items, from->frames.items, from->frames.count * sizeof *to->frames.items);
+    }
+    to->samples.count = to->rows.count = count;
+    to->frames.count = from->frames.count;
+    from->samples.count = from->rows.count = from->frames.count = 0;
+    return true;
+}
+
 static struct pl_error *turn_over(struct pl_sample_queue *queue)
 {
     PL_TRY(take_back(queue));
     PL_TRY(pl_writer_append(queue->analysis->writer, &queue->encoded));
-    struct pl_sample_batch spare = queue->full;
-    spare.samples.count = spare.frames.count = 0;
-    queue->full = queue->filling;
-    queue->filling = spare;
+    PL_TRY_ALLOC(move_batch(&queue->filling, &queue->full));
     pl_pool_add(queue->stacks->pool, &queue->stacks->job, encode_batch, queue,
                 queue->full.samples.count > 0);
     return NULL;
@@ -86,11 +107,11 @@ struct pl_error *pl_sample_queue_add(struct pl_sample_queue *queue, uint32_t sou
     struct pl_sample_batch *batch = &queue->filling;
     PL_TRY(take(queue, unwound));
     PL_TRY_ALLOC(pl_vector_reserve(&batch->samples, batch->samples.count + 1) &&
+                 pl_vector_reserve(&batch->rows, batch->rows.count + 1) &&
                  pl_vector_reserve(&batch->frames, batch->frames.count + unwound->count));
-    struct pl_queued_sample *sample = &batch->samples.items[batch->samples.count++];
-    memcpy(sample->row, row, sizeof sample->row);
-    sample->source = source;
-    sample->depth = (uint32_t)unwound->count;
+    batch->samples.items[batch->samples.count++] = (struct pl_queued_sample){
+        source, (uint32_t)row[PL_STREAM_THREAD], (uint32_t)unwound->count};
+    memcpy(&batch->rows.items[batch->rows.count++], row, sizeof *batch->rows.items);
     memcpy(batch->frames.items + batch->frames.count, unwound->frames,
            unwound->count * sizeof *unwound->frames);
     batch->frames.count += unwound->count;

@@ -8,13 +8,14 @@
 #include "unwind/unwinder.h"
 
 struct pl_queued_sample {
-    uint64_t row[PL_STREAM_COLUMN_COUNT];
     uint32_t source;
+    uint32_t thread;
     uint32_t depth;
 };
 
 struct pl_sample_batch {
     PL_VECTOR(struct pl_queued_sample) samples;
+    PL_VECTOR(struct pl_waiting_row) rows;
     PL_VECTOR(uint32_t) frames;
 };
 
@@ -26,8 +27,10 @@ struct pl_sample_queue {
     uint32_t truncated_roots[PL_TRUNCATION_COUNT]; /* their frames, plus one */
 
     /* While the stacks' job runs, these and the analysis's `self_samples` are its own too. */
+    char own_cache_lines[PL_CORES_APART];
     struct pl_sample_batch full;
     struct pl_blocks encoded;
+    char end_of_own_cache_lines[PL_CORES_APART];
 };
 
 void pl_sample_queue_deinit(struct pl_sample_queue *queue);

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "base/text.h"
+#include "report/glance.h"
 #include "report/reader.h"
 
 enum {
@@ -53,6 +54,7 @@ static struct pl_error *visit_report(void *context, const char *path,
     struct pl_file_info draft = pl_path_info(reports->analysis->draft);
     bool is_own = info->inode == draft.inode && info->device == draft.device;
     if (info->kind != PL_FILE_REGULAR || !pl_ends_with(path, ".plr") || is_own ||
+        !pl_report_may_lie_within(path, own->start_ns, own->end_ns) ||
         !pl_succeeded(pl_reader_open_info(path, &reader)))
         return NULL;
     const struct pl_report_info *other = &reader->model.info;

@@ -76,8 +76,10 @@ struct pl_error *pl_stacks_announce(struct pl_stacks *stacks, uint32_t thread,
                                     const uint32_t *frames, size_t count)
 {
     struct pl_recent_path *recent = &stacks->recent[thread % PL_RECENT_PATHS];
-    PL_TRY_ALLOC(pl_vector_reserve(&recent->steps, count) &&
-                 pl_vector_reserve(&recent->nodes, count) &&
+    /* Small allocations would share cache lines with the unwinder's. */
+    size_t room = PL_MAX(count, (size_t)PL_CORES_APART);
+    PL_TRY_ALLOC(pl_vector_reserve(&recent->steps, room) &&
+                 pl_vector_reserve(&recent->nodes, room) &&
                  pl_vector_reserve(&stacks->steps, stacks->steps.count + count));
     struct pl_path_step *path = recent->steps.items;
     size_t depth = 0;

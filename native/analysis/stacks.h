@@ -6,7 +6,9 @@
 #include "report/model.h"
 
 enum {
-    PL_RECENT_PATHS = 64
+    PL_RECENT_PATHS = 64,
+    /* Bytes between what two threads keep writing to, lest their cores fight over a cache line. */
+    PL_CORES_APART = 128,
 };
 
 /* A frame of a stack, with the hash of all that leads from the root to it. */
@@ -32,6 +34,7 @@ struct pl_stacks {
     struct pl_model *model;
     struct pl_pool *pool;
     struct pl_job_group job; /* while one runs, the tree and the model's stacks are its own */
+    char own_cache_lines[PL_CORES_APART];
     struct pl_stack_slot *slots;
     unsigned slot_bits;
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/huge_pages.h"
+
 enum {
     FIRST_CAPACITY = 8
 };
@@ -19,6 +21,7 @@ bool pl_vector_grow(void *items_address, size_t *capacity, size_t needed, size_t
     items = realloc(items, size);
     if (!items)
         return false;
+    pl_prefer_huge_pages(items, size);
     memcpy(items_address, &items, sizeof items);
     *capacity = grown;
     return true;

@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "pathline/common.h"
 
 enum {
     FORMAT_VERSION = 1,
@@ -42,26 +43,34 @@ static char *cache_folder(void)
 
 /* The build-id alone would not do: dwz and strip change a file and keep it. A compressed section's
  * last bytes hold the checksum of its contents, so copies of the file match. For a plain section
- * the file's time stands in for that. */
-static char *entry_path(const struct pl_elf *elf, const struct pl_elf_section *section,
+ * the file's time stands in for that, but not for code, whose memo has checksums for keys. */
+static char *entry_name(const struct pl_elf *elf, const struct pl_elf_section *section,
                         const char *kind)
 {
     enum {
         TAIL_SIZE = 4096
     };
-    PL_AUTO_FREE char *folder = cache_folder();
-    if (!folder || !section || !elf->build_id.size || elf->is_object)
+    if (!section || !elf->build_id.size || elf->is_object)
         return NULL;
     uint64_t tail_size = PL_MIN(section->size, (uint64_t)TAIL_SIZE);
     struct pl_cursor file =
         pl_cursor_at(elf->bytes, section->file_offset + section->size - tail_size);
     struct pl_bytes tail = pl_cursor_bytes(&file, tail_size);
     uint64_t identity = pl_hash_bytes(tail.data, tail.size);
-    if (!(section->flags & SHF_COMPRESSED))
+    if (!(section->flags & (SHF_COMPRESSED | SHF_EXECINSTR)))
         identity ^= pl_hash_u64(elf->info.modified_ns);
+    /* Another release may work out something else from the same section. */
+    if (kind != CONTENTS)
+        identity ^= pl_hash_bytes(PL_VERSION, strlen(PL_VERSION));
     char id[PL_BUILD_ID_TEXT_SIZE];
-    return pl_format("%s/%d-%s-%" PRIx64 "-%016" PRIx64 "-%s", folder, FORMAT_VERSION,
-                     pl_build_id_format(&elf->build_id, id), section->size, identity, kind);
+    return pl_format("%s-%" PRIx64 "-%016" PRIx64 "-%s", pl_build_id_format(&elf->build_id, id),
+                     section->size, identity, kind);
+}
+
+static char *entry_path(const char *name)
+{
+    PL_AUTO_FREE char *folder = cache_folder();
+    return folder && name ? pl_format("%s/%d-%s", folder, FORMAT_VERSION, name) : NULL;
 }
 
 /* Gives the pages back as it goes, since an analysis reads only a few of them again. */
@@ -80,11 +89,9 @@ static bool is_whole(struct pl_bytes entry)
     return pl_cursor_u32(&rest) == checksum;
 }
 
-struct pl_bytes pl_cache_load_derived(const struct pl_elf *elf,
-                                      const struct pl_elf_section *section, const char *kind,
-                                      struct pl_bytes *mapping)
+struct pl_bytes pl_cache_load_named(const char *name, struct pl_bytes *mapping)
 {
-    PL_AUTO_FREE char *path = entry_path(elf, section, kind);
+    PL_AUTO_FREE char *path = entry_path(name);
     PL_AUTO_CLOSE int fd = -1;
     struct pl_bytes entry;
     if (!path || !pl_succeeded(pl_file_open(path, &fd)) ||
@@ -97,6 +104,14 @@ struct pl_bytes pl_cache_load_derived(const struct pl_elf *elf,
     pl_file_touch(fd);
     *mapping = entry;
     return (struct pl_bytes){entry.data, entry.size - sizeof(uint32_t)};
+}
+
+struct pl_bytes pl_cache_load_derived(const struct pl_elf *elf,
+                                      const struct pl_elf_section *section, const char *kind,
+                                      struct pl_bytes *mapping)
+{
+    PL_AUTO_FREE char *name = entry_name(elf, section, kind);
+    return pl_cache_load_named(name, mapping);
 }
 
 bool pl_cache_load(const struct pl_elf *elf, struct pl_elf_section *section)
@@ -136,20 +151,27 @@ static uint64_t size_limit(void)
     return PL_MIN(megabytes, (uint64_t)UINT32_MAX) << 20;
 }
 
-void pl_cache_store_derived(const struct pl_elf *elf, const struct pl_elf_section *section,
-                            const char *kind, struct pl_bytes contents)
+void pl_cache_store_named(const char *name, struct pl_bytes contents)
 {
     uint32_t checksum;
     uint64_t limit = size_limit();
     PL_AUTO_FREE char *folder = cache_folder();
-    PL_AUTO_FREE char *path = entry_path(elf, section, kind);
-    if (contents.size + sizeof checksum > limit || !folder || !path || pl_elf_has_changed(elf) ||
+    PL_AUTO_FREE char *path = entry_path(name);
+    if (contents.size + sizeof checksum > limit || !folder || !path ||
         !pl_succeeded(pl_folder_create(folder)))
         return;
     make_room(folder, limit - contents.size - sizeof checksum);
     checksum = libdeflate_crc32(0, contents.data, contents.size);
     struct pl_bytes parts[] = {contents, {(const uint8_t *)&checksum, sizeof checksum}};
     pl_error_destroy(pl_file_store_parts(path, parts, PL_COUNT_OF(parts)));
+}
+
+void pl_cache_store_derived(const struct pl_elf *elf, const struct pl_elf_section *section,
+                            const char *kind, struct pl_bytes contents)
+{
+    PL_AUTO_FREE char *name = entry_name(elf, section, kind);
+    if (!pl_elf_has_changed(elf))
+        pl_cache_store_named(name, contents);
 }
 
 void pl_cache_store(const struct pl_elf *elf, const struct pl_elf_section *section)

@@ -20,4 +20,8 @@ struct pl_bytes pl_cache_load_derived(const struct pl_elf *elf,
 void pl_cache_store_derived(const struct pl_elf *elf, const struct pl_elf_section *section,
                             const char *kind, struct pl_bytes contents);
 
+/* The same for anything else. The name tells what it was made from, and may be null. */
+struct pl_bytes pl_cache_load_named(const char *name, struct pl_bytes *mapping);
+void pl_cache_store_named(const char *name, struct pl_bytes contents);
+
 #endif

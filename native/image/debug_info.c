@@ -10,7 +10,8 @@ void pl_debug_answer_deinit(struct pl_debug_answer *answer)
         pl_vector_deinit(&part->functions);
         pl_vector_deinit(&part->files);
         pl_vector_deinit(&part->lines);
-        pl_buffer_deinit(&part->listing);
+        pl_buffer_deinit(&part->listed_functions.contents);
+        pl_buffer_deinit(&part->listed_lines.contents);
         pl_vector_deinit(&part->new_names);
         pl_arena_deinit(&part->arena);
     }

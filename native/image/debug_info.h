@@ -48,6 +48,12 @@ struct pl_debug_line {
     uint32_t line;
 };
 
+/* Something that spares later analyses a pass over a unit, for the cache. */
+struct pl_debug_listing {
+    bool is_wanted;
+    struct pl_buffer contents;
+};
+
 struct pl_debug_part {
     uint64_t unit_offset;
     struct pl_arena arena;
@@ -57,9 +63,9 @@ struct pl_debug_part {
     PL_VECTOR(const char *) files;
     PL_VECTOR(struct pl_debug_line) lines; /* of the surroundings */
     const char *missing_file;              /* a .dwo that was not found, or null */
-    bool is_listed; /* the walk has listed the unit's functions, for the cache */
-    struct pl_buffer listing;
-    PL_VECTOR(struct pl_memo_entry) new_names; /* likewise */
+    struct pl_debug_listing listed_functions;
+    struct pl_debug_listing listed_lines;
+    PL_VECTOR(struct pl_memo_entry) new_names; /* for the cache too */
 };
 
 /* Zeroed, it is empty. */

@@ -4,13 +4,8 @@
 #include "base/host.h"
 #include "base/text.h"
 #include "image/candidate.h"
+#include "image/host_kallsyms.h"
 #include "image/images.h"
-
-#define HOST_KALLSYMS "/proc/kallsyms"
-
-enum {
-    LARGEST_KALLSYMS = 256 << 20
-};
 
 /* Each architecture keeps its kernel in a part of the address space that the others do not. */
 static bool is_of_arch(const struct pl_kallsyms *kallsyms, enum pl_arch arch)
@@ -28,15 +23,15 @@ static struct pl_error *read_kallsyms(const char *path, struct pl_kallsyms *kall
                                       bool *is_there)
 {
     PL_AUTO_BUFFER struct pl_buffer text = {0};
-    *is_there = pl_succeeded(pl_file_load(path, LARGEST_KALLSYMS, &text));
+    *is_there = pl_succeeded(pl_file_load(path, PL_LARGEST_KALLSYMS, &text));
     return pl_kallsyms_parse(kallsyms, pl_buffer_bytes(&text));
 }
 
-static struct pl_error *read_host_kallsyms(void *kallsyms, size_t unused)
+static struct pl_error *read_host_kallsyms(void *context, size_t unused)
 {
     (void)unused;
-    bool is_there;
-    return read_kallsyms(HOST_KALLSYMS, kallsyms, &is_there);
+    struct pl_images *images = context;
+    return pl_host_kallsyms_read(images->places.uses_cache, &images->host_kallsyms);
 }
 
 static bool may_be_running(const struct pl_image *kernel)
@@ -53,8 +48,7 @@ struct pl_error *pl_kernel_read_ahead(struct pl_image *kernel)
         images->recording->kallsyms.size || !may_be_running(kernel))
         return NULL;
     PL_TRY(pl_pool_create(PL_MIN(pl_thread_budget(), 2U), &images->kallsyms_pool));
-    pl_pool_add(images->kallsyms_pool, &images->host_kallsyms_job, read_host_kallsyms,
-                &images->host_kallsyms, 1);
+    pl_pool_add(images->kallsyms_pool, &images->host_kallsyms_job, read_host_kallsyms, images, 1);
     return NULL;
 }
 
@@ -66,7 +60,9 @@ static struct pl_error *try_kallsyms(struct pl_image *kernel, const char *path)
     bool is_there = true;
     if (images->kallsyms_pool)
         PL_TRY(pl_pool_wait(images->kallsyms_pool, &images->host_kallsyms_job));
-    if (images->host_kallsyms.symbols.count && pl_equals(path, HOST_KALLSYMS)) {
+    else if (pl_equals(path, PL_HOST_KALLSYMS))
+        PL_TRY(read_host_kallsyms(images, 0));
+    if (images->host_kallsyms.symbols.count && pl_equals(path, PL_HOST_KALLSYMS)) {
         pl_kallsyms_deinit(&images->kallsyms);
         images->kallsyms = images->host_kallsyms;
         images->host_kallsyms = (struct pl_kallsyms){0};
@@ -100,15 +96,15 @@ static struct pl_error *try_host_kallsyms(struct pl_image *kernel)
     if (images->kallsyms.symbols.count)
         return NULL;
     if (!may_be_running(kernel)) {
-        pl_candidate_note(kernel, HOST_KALLSYMS, "of another kernel");
+        pl_candidate_note(kernel, PL_HOST_KALLSYMS, "of another kernel");
         return NULL;
     }
-    PL_TRY(try_kallsyms(kernel, HOST_KALLSYMS));
+    PL_TRY(try_kallsyms(kernel, PL_HOST_KALLSYMS));
     if (images->kallsyms.symbols.count &&
         (!images->kernel_anchor_addr ||
          (!is_same_build && anchor_in_kallsyms(images) != images->kernel_anchor_addr))) {
         pl_kallsyms_deinit(&images->kallsyms);
-        pl_candidate_note(kernel, HOST_KALLSYMS,
+        pl_candidate_note(kernel, PL_HOST_KALLSYMS,
                           "given up, because nothing shows it to be of the recorded boot");
     }
     return NULL;

@@ -9,16 +9,12 @@ enum {
     LARGEST_MEMO = 64 << 20
 };
 
-static const struct pl_elf_section *subject_of(const struct pl_memo *memo)
+static struct pl_error *load(struct pl_memo *memo, const struct pl_elf *elf, const char *section,
+                             const char *kind)
 {
-    return pl_elf_section(memo->elf, ".debug_info");
-}
-
-struct pl_error *pl_memo_init(struct pl_memo *memo, const struct pl_elf *elf, const char *kind)
-{
-    *memo = (struct pl_memo){elf, .kind = kind};
+    *memo = (struct pl_memo){elf, pl_elf_section(elf, section), .kind = kind};
     struct pl_cursor cursor =
-        pl_cursor_of(pl_cache_load_derived(elf, subject_of(memo), kind, &memo->stored));
+        pl_cursor_of(pl_cache_load_derived(elf, memo->section, kind, &memo->stored));
     while (pl_cursor_left(&cursor) && memo->stored.size <= LARGEST_MEMO) {
         struct pl_memo_entry entry = {.key = pl_cursor_u64(&cursor)};
         entry.value = pl_cursor_bytes(&cursor, pl_cursor_u32(&cursor));
@@ -26,6 +22,17 @@ struct pl_error *pl_memo_init(struct pl_memo *memo, const struct pl_elf *elf, co
     }
     memo->known = memo->entries.count;
     return NULL;
+}
+
+struct pl_error *pl_memo_init(struct pl_memo *memo, const struct pl_elf *elf, const char *kind)
+{
+    return load(memo, elf, ".debug_info", kind);
+}
+
+struct pl_error *pl_memo_init_for_code(struct pl_memo *memo, const struct pl_elf *elf,
+                                       const char *kind)
+{
+    return load(memo, elf, ".text", kind);
 }
 
 void pl_memo_deinit(struct pl_memo *memo)
@@ -65,6 +72,6 @@ struct pl_error *pl_memo_store(struct pl_memo *memo)
         pl_buffer_put(&contents, entry->value.data, entry->value.size);
     }
     PL_TRY_ALLOC(!contents.failed);
-    pl_cache_store_derived(memo->elf, subject_of(memo), memo->kind, pl_buffer_bytes(&contents));
+    pl_cache_store_derived(memo->elf, memo->section, memo->kind, pl_buffer_bytes(&contents));
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* What earlier analyses worked out from a file's debug information, by key, in the cache. Each
+/* What earlier analyses worked out from a section of a file, by key, in the cache. Each
  * analysis adds what it had to work out itself. */
 #ifndef PL_IMAGE_MEMO_H
 #define PL_IMAGE_MEMO_H
@@ -13,13 +13,18 @@ struct pl_memo_entry {
 /* Zeroed, it knows and keeps nothing. */
 struct pl_memo {
     const struct pl_elf *elf;
+    const struct pl_elf_section *section; /* that it is worked out from */
     const char *kind;
     struct pl_bytes stored;
     PL_VECTOR(struct pl_memo_entry) entries; /* the first `known` are in order of key */
     size_t known;
 };
 
+/* For what comes from the debug information. */
 struct pl_error *pl_memo_init(struct pl_memo *memo, const struct pl_elf *elf, const char *kind);
+/* All copies of one build share this one, so its keys must tell if their code was patched. */
+struct pl_error *pl_memo_init_for_code(struct pl_memo *memo, const struct pl_elf *elf,
+                                       const char *kind);
 void pl_memo_deinit(struct pl_memo *memo);
 
 /* Null for a key that it does not know. Any thread may ask, while none adds. */

@@ -4,6 +4,8 @@
 #include <zstd.h>
 
 enum {
+    /* Few enough for the rows to stay in the cache while they are turned into columns. */
+    DENSE_SEGMENT_ROWS = PL_SEGMENT_MAX_ROWS / 8,
     /* Counters and losses can have thousands of streams, each of which holds rows back. */
     SPARSE_SEGMENT_ROWS = 1 << 11,
     TEXT_COMPRESSION_LEVEL = 1,
@@ -93,20 +95,25 @@ struct pl_error *pl_blocks_add_segment(struct pl_blocks *blocks, enum pl_stream_
     return pl_blocks_finish(blocks, PL_BLOCK_SEGMENT);
 }
 
-struct pl_error *pl_blocks_add_row(struct pl_blocks *blocks, enum pl_stream_kind kind,
-                                   uint32_t stream, const uint64_t row[PL_STREAM_COLUMN_COUNT])
+struct pl_error *pl_blocks_add_rows(struct pl_blocks *blocks, enum pl_stream_kind kind,
+                                    uint32_t stream, const struct pl_waiting_row *rows,
+                                    size_t count)
 {
-    /* Small enough for the rows to stay in the cache while they are turned into columns. */
-    const size_t dense_rows = PL_SEGMENT_MAX_ROWS / 8;
+    bool is_dense = kind == PL_STREAM_SAMPLES || kind == PL_STREAM_SWITCHES;
+    size_t most = is_dense ? DENSE_SEGMENT_ROWS : SPARSE_SEGMENT_ROWS;
     if (stream >= blocks->streams[kind].count)
         PL_TRY_ALLOC(pl_vector_resize(&blocks->streams[kind], (size_t)stream + 1));
     struct pl_waiting_stream *waiting = &blocks->streams[kind].items[stream];
-    PL_TRY_ALLOC(pl_vector_reserve(&waiting->rows, waiting->rows.count + 1));
-    memcpy(&waiting->rows.items[waiting->rows.count++], row, sizeof(struct pl_waiting_row));
-    bool is_dense = kind == PL_STREAM_SAMPLES || kind == PL_STREAM_SWITCHES;
-    if (waiting->rows.count < (is_dense ? dense_rows : SPARSE_SEGMENT_ROWS))
-        return NULL;
-    return finish_segment(blocks, kind, stream);
+    for (size_t done = 0; done < count;) {
+        size_t fitting = PL_MIN(count - done, most - waiting->rows.count);
+        PL_TRY_ALLOC(pl_vector_reserve(&waiting->rows, waiting->rows.count + fitting));
+        memcpy(waiting->rows.items + waiting->rows.count, rows + done, fitting * sizeof *rows);
+        waiting->rows.count += fitting;
+        done += fitting;
+        if (waiting->rows.count == most)
+            PL_TRY(finish_segment(blocks, kind, stream));
+    }
+    return NULL;
 }
 
 struct pl_error *pl_blocks_attach(struct pl_blocks *blocks, enum pl_attachment_kind kind,

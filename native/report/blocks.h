@@ -29,9 +29,10 @@ void pl_blocks_deinit(struct pl_blocks *blocks);
 /* Makes a block of the head and the body, and empties them. */
 struct pl_error *pl_blocks_finish(struct pl_blocks *blocks, enum pl_block_kind kind);
 
-/* These do what the writer's functions of the same names do. */
-struct pl_error *pl_blocks_add_row(struct pl_blocks *blocks, enum pl_stream_kind kind,
-                                   uint32_t stream, const uint64_t row[PL_STREAM_COLUMN_COUNT]);
+/* See writer.h for these three. */
+struct pl_error *pl_blocks_add_rows(struct pl_blocks *blocks, enum pl_stream_kind kind,
+                                    uint32_t stream, const struct pl_waiting_row *rows,
+                                    size_t count);
 struct pl_error *pl_blocks_add_segment(struct pl_blocks *blocks, enum pl_stream_kind kind,
                                        uint32_t stream,
                                        const uint64_t *const columns[PL_SEGMENT_COLUMN_COUNT],

@@ -92,7 +92,9 @@ struct pl_error *pl_writer_add_segment(struct pl_writer *writer, enum pl_stream_
 struct pl_error *pl_writer_add_row(struct pl_writer *writer, enum pl_stream_kind kind,
                                    uint32_t stream, const uint64_t row[PL_STREAM_COLUMN_COUNT])
 {
-    PL_TRY(pl_blocks_add_row(&writer->blocks, kind, stream, row));
+    struct pl_waiting_row waiting;
+    memcpy(waiting.values, row, sizeof waiting.values);
+    PL_TRY(pl_blocks_add_rows(&writer->blocks, kind, stream, &waiting, 1));
     return flush_if_full(writer);
 }
 

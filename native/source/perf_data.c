@@ -200,6 +200,18 @@ static struct pl_error *read_inflated(struct perf_source *source, struct pl_batc
     return is_sound && !inflated.failed ? NULL : end_early(source, "has damaged compressed data");
 }
 
+/* Each record tells where the next begins, so without this they would be fetched one by one. */
+static inline void prefetch_records(const struct pl_cursor *records)
+{
+    enum {
+        CACHE_LINE = 64,
+        FROM = 32 * CACHE_LINE,
+        TO = FROM + 3 * CACHE_LINE,
+    };
+    for (size_t offset = FROM; offset < TO && pl_cursor_left(records) > TO; offset += CACHE_LINE)
+        PL_PREFETCH(records->next + offset);
+}
+
 static struct pl_error *read_plain(struct perf_source *source, struct pl_batch *batch)
 {
     batch->mapped.data = source->records.next;
@@ -211,6 +223,7 @@ static struct pl_error *read_plain(struct perf_source *source, struct pl_batch *
         if (!next_file_record(&source->records, &record))
             return end_early(source, "is cut short or damaged");
         batch->mapped.size = (size_t)(source->records.next - batch->mapped.data);
+        prefetch_records(&source->records);
         if (record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED_2)
             PL_TRY(begin_inflating(source, &record));
         else

@@ -177,12 +177,13 @@ uint64_t pl_perf_record_time(const struct pl_perf_decoder *decoder, struct pl_by
     return time_ns == UINT64_MAX ? 0 : time_ns;
 }
 
-static struct pl_bytes take_array(struct pl_cursor *body, uint64_t count, size_t item_size)
+static PL_ALWAYS_INLINE struct pl_bytes take_array(struct pl_cursor *body, uint64_t count,
+                                                   size_t item_size)
 {
     return pl_cursor_bytes(body, pl_cursor_expect(body, count, item_size) ? count * item_size : 0);
 }
 
-static struct pl_bytes take_counts(struct pl_cursor *body, uint64_t format)
+static PL_ALWAYS_INLINE struct pl_bytes take_counts(struct pl_cursor *body, uint64_t format)
 {
     const uint8_t *start = body->next;
     uint64_t members = format & PERF_FORMAT_GROUP ? pl_cursor_u64(body) : 1;
@@ -192,7 +193,7 @@ static struct pl_bytes take_counts(struct pl_cursor *body, uint64_t format)
     return (struct pl_bytes){start, (size_t)(body->next - start)};
 }
 
-static void skip_branches(struct pl_cursor *body, uint64_t branch_type)
+static PL_ALWAYS_INLINE void skip_branches(struct pl_cursor *body, uint64_t branch_type)
 {
     uint64_t count = pl_cursor_u64(body);
     if (branch_type & BRANCH_HAS_HARDWARE_INDEX)
@@ -200,8 +201,9 @@ static void skip_branches(struct pl_cursor *body, uint64_t branch_type)
     take_array(body, count, BRANCH_ENTRY_SIZE + (branch_type & BRANCH_HAS_COUNTERS ? WORD : 0));
 }
 
-static void decode_user_state(const struct pl_perf_attr *attr, struct pl_cursor *body,
-                              struct pl_sample_event *sample)
+static PL_ALWAYS_INLINE void decode_user_state(const struct pl_perf_attr *attr,
+                                               struct pl_cursor *body,
+                                               struct pl_sample_event *sample)
 {
     uint64_t abi = attr->sample_type & PERF_SAMPLE_REGS_USER ? pl_cursor_u64(body) : 0;
     if (abi != PERF_SAMPLE_REGS_ABI_NONE) {
@@ -217,7 +219,8 @@ static void decode_user_state(const struct pl_perf_attr *attr, struct pl_cursor 
     }
 }
 
-static void decode_thread_and_time(uint64_t fields, struct pl_cursor *body, struct pl_event *event)
+static PL_ALWAYS_INLINE void decode_thread_and_time(uint64_t fields, struct pl_cursor *body,
+                                                    struct pl_event *event)
 {
     if (fields & PERF_SAMPLE_TID) {
         event->pid = pl_cursor_u32(body);
@@ -227,7 +230,8 @@ static void decode_thread_and_time(uint64_t fields, struct pl_cursor *body, stru
         event->time_ns = pl_cursor_u64(body);
 }
 
-static void decode_cpu(uint64_t fields, struct pl_cursor *body, struct pl_event *event)
+static PL_ALWAYS_INLINE void decode_cpu(uint64_t fields, struct pl_cursor *body,
+                                        struct pl_event *event)
 {
     pl_cursor_skip(body, pl_count_bits(fields & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)) * WORD);
     if (fields & PERF_SAMPLE_CPU)
@@ -247,12 +251,14 @@ static enum pl_cpu_mode mode_of(uint16_t misc)
     }
 }
 
-static void decode_sample(const struct pl_perf_attr *attr, uint16_t misc, struct pl_cursor *body,
+/* Has its own cursor, which can stay in registers. */
+static void decode_sample(const struct pl_perf_attr *attr, uint16_t misc, struct pl_bytes record,
                           struct pl_event *event)
 {
+    struct pl_cursor cursor = pl_cursor_at(record, PL_PERF_HEADER_SIZE);
+    struct pl_cursor *body = &cursor;
     uint64_t fields = attr->sample_type;
     struct pl_sample_event *sample = &event->sample;
-    event->kind = PL_EVENT_SAMPLE;
     *sample = (struct pl_sample_event){
         .mode = mode_of(misc),
         .weight = attr->uses_frequency ? 1 : attr->period,
@@ -280,6 +286,7 @@ static void decode_sample(const struct pl_perf_attr *attr, uint16_t misc, struct
     if (fields & PERF_SAMPLE_BRANCH_STACK)
         skip_branches(body, attr->branch_sample_type);
     decode_user_state(attr, body, sample);
+    event->kind = body->failed ? PL_EVENT_DAMAGED : PL_EVENT_SAMPLE;
 }
 
 static void decode_mapping(bool is_extended, uint16_t misc, struct pl_cursor *body,
@@ -406,7 +413,7 @@ void pl_perf_record_decode(const struct pl_perf_decoder *decoder, struct pl_byte
     event->cpu = PL_NONE;
     if (type == PERF_RECORD_SAMPLE) {
         if (attr)
-            decode_sample(attr, misc, &body, event);
+            decode_sample(attr, misc, record, event);
         else
             pl_cursor_fail(&body);
     } else {

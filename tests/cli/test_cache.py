@@ -7,7 +7,7 @@ import pytest
 from support import programs
 from support.capture import record
 from support.report_file import without_timings
-from support.tool import PATHLINE, pathline
+from support.tool import PATHLINE, pathline, rows
 
 
 @pytest.fixture(scope="module")
@@ -66,14 +66,34 @@ def test_cache_that_cannot_be_written_is_no_error(capture, cache):
     assert analysed(capture) == analysed(capture, "--no-cache")
 
 
-def test_the_functions_that_one_recording_listed_serve_another(capture, cache, tmp_path):
+def memo_sizes(cache):
+    kinds = ["functions", "lines", "outlines"]
+    return [sum(entry.stat().st_size for entry in cache.glob(f"*-{kind}")) for kind in kinds]
+
+
+def test_what_one_recording_listed_serves_another(capture, cache, tmp_path):
     """Sorting and printing take other parts of the C library than the first program did."""
     numbers = "".join(f"{number * 7919 % 100_003}.5\n" for number in range(100_003))
     other = tmp_path / "other.plc"
     record(other, "--rate", "4000", "--", "sort", "-g", "--parallel=1", input=numbers)
     analysed(capture)
-    before = sum(entry.stat().st_size for entry in cache.glob("*-functions"))
+    before = memo_sizes(cache)
     expected = analysed(other, "--no-cache")
     assert analysed(other) == expected
-    assert sum(entry.stat().st_size for entry in cache.glob("*-functions")) > before > 0
+    assert all(new > old > 0 for new, old in zip(memo_sizes(cache), before, strict=True))
     assert analysed(other) == expected
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root may sample the kernel")
+def test_the_running_kernels_symbols_are_kept(cache, tmp_path):
+    copying = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64", "count=200000"]
+    recording, _ = programs.perf_record(tmp_path, *copying, options=["-g"])
+    expected = analysed(recording, "--no-cache")
+    functions = rows(recording.with_suffix(".plr"), "functions")
+    assert sum(row["image"] == "[kernel]" for row in functions) > 3
+    assert analysed(recording) == expected
+    (entry,) = cache.glob("*-kallsyms")
+    stored = entry.stat()
+    assert stored.st_mode & 0o077 == 0
+    assert analysed(recording) == expected
+    assert entry.stat().st_ino == stored.st_ino

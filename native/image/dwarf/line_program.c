@@ -9,6 +9,7 @@
 enum {
     LAST_OPCODE = 255,
     RECIPROCAL_BITS = 16,
+    STRETCH_BYTES = 512,
 };
 
 /* A list of folders or files in version 5, which first says what fields each has. */
@@ -132,6 +133,8 @@ static inline void emit_row(struct machine *machine, struct pl_line_sequence *se
     if (machine->has_row && machine->address > machine->open.range.start &&
         !pl_vector_push(&sequence->rows, machine->open))
         sequence->is_out_of_memory = true;
+    if (PL_UNLIKELY(machine->address < machine->open.range.start))
+        sequence->is_irregular = true;
     machine->open = (struct pl_line_row){{machine->address, 0}, machine->file, machine->line};
     machine->has_row = true;
 }
@@ -148,6 +151,7 @@ static PL_ALWAYS_INLINE bool run_extended(struct pl_line_program *program,
     if (opcode == DW_LNE_define_file) {
         struct pl_line_file file = {.name = pl_cursor_string(&operands)};
         file.folder = pl_cursor_uleb(&operands);
+        sequence->is_irregular = true;
         sequence->is_out_of_memory |= !pl_vector_push(&program->files, file);
     }
     return opcode == DW_LNE_end_sequence;
@@ -181,11 +185,21 @@ static PL_ALWAYS_INLINE void run_standard(const struct pl_line_program *program,
     }
 }
 
-bool pl_line_program_next(struct pl_line_program *program, struct pl_line_sequence *sequence)
+/* Goes on to the first row after STRETCH_BYTES, and moves `mark` there. Returns whether the
+ * sequence has ended instead. */
+static bool run_stretch(struct pl_line_program *program, struct pl_line_mark *mark, bool is_first,
+                        struct pl_line_sequence *sequence)
 {
     struct pl_cursor opcodes = program->opcodes;
+    pl_cursor_seek(&opcodes, mark->offset);
+    const uint8_t *far_enough =
+        opcodes.next + PL_MIN(pl_cursor_left(&opcodes), (size_t)STRETCH_BYTES);
     struct machine machine = {.file = 1, .line = 1};
-    sequence->rows.count = 0;
+    if (!is_first) {
+        machine =
+            (struct machine){.address = mark->address, .file = mark->file, .line = mark->line};
+        emit_row(&machine, sequence);
+    }
     bool has_ended = false;
     while (!has_ended && opcodes.next != opcodes.end) {
         uint8_t opcode = pl_cursor_u8(&opcodes);
@@ -209,7 +223,40 @@ bool pl_line_program_next(struct pl_line_program *program, struct pl_line_sequen
         }
         if (makes_row)
             emit_row(&machine, sequence);
+        if (makes_row && opcodes.next >= far_enough)
+            break;
     }
-    program->opcodes = opcodes;
+    *mark = (struct pl_line_mark){machine.address, pl_cursor_offset(&opcodes), machine.file,
+                                  machine.line};
+    return has_ended;
+}
+
+void pl_line_program_resume(struct pl_line_program *program, struct pl_line_mark mark,
+                            bool is_first, struct pl_line_sequence *sequence)
+{
+    run_stretch(program, &mark, is_first, sequence);
+}
+
+bool pl_line_program_next(struct pl_line_program *program, struct pl_line_sequence *sequence)
+{
+    struct pl_line_mark mark = {.offset = pl_cursor_offset(&program->opcodes)};
+    sequence->rows.count = sequence->marks.count = 0;
+    bool has_ended = false;
+    while (!has_ended && pl_cursor_left(&program->opcodes) && !sequence->is_out_of_memory) {
+        sequence->is_out_of_memory = !pl_vector_push(&sequence->marks, mark);
+        has_ended = run_stretch(program, &mark, sequence->marks.count == 1, sequence);
+        pl_cursor_seek(&program->opcodes, mark.offset);
+    }
+    if (sequence->rows.count) {
+        sequence->range = (struct pl_range){sequence->rows.items[0].range.start,
+                                            pl_vector_last(&sequence->rows)->range.end};
+        sequence->first_line = sequence->rows.items[0].line;
+    }
     return has_ended && !sequence->is_out_of_memory;
+}
+
+void pl_line_sequence_deinit(struct pl_line_sequence *sequence)
+{
+    pl_vector_deinit(&sequence->rows);
+    pl_vector_deinit(&sequence->marks);
 }

@@ -37,12 +37,31 @@ struct pl_line_row {
     uint32_t line;
 };
 
-/* Reads the next sequence, whose rows rise and touch. False at the end of the program. */
+/* A place in a sequence from which the program can be taken up. */
+struct pl_line_mark {
+    uint64_t address; /* of the first row from there; 0 at the start of the sequence */
+    uint64_t offset;  /* of the next opcode */
+    uint32_t file;    /* of the row that is open there */
+    uint32_t line;
+};
+
+/* Zeroed, it is empty. */
 struct pl_line_sequence {
-    PL_VECTOR(struct pl_line_row) rows;
+    PL_VECTOR(struct pl_line_row) rows; /* they rise and touch, unless the program is damaged */
+    struct pl_range range;
+    uint32_t first_line;
+    /* Each begins a stretch of about a hundred rows. The first is the sequence's own start. */
+    PL_VECTOR(struct pl_line_mark) marks;
+    bool is_irregular; /* it or an earlier one goes backwards or defines a file, so marks fail */
     bool is_out_of_memory;
 };
 
+void pl_line_sequence_deinit(struct pl_line_sequence *sequence);
+
+/* Reads the next sequence. False at the end of the program. */
 bool pl_line_program_next(struct pl_line_program *program, struct pl_line_sequence *sequence);
+/* Appends the rows of one stretch. */
+void pl_line_program_resume(struct pl_line_program *program, struct pl_line_mark mark,
+                            bool is_first, struct pl_line_sequence *sequence);
 
 #endif

@@ -20,10 +20,11 @@ struct pl_open_unit {
 
 struct pl_part_builder {
     struct pl_debug_part *part;
-    /* Linkers move the entries of discarded code to 0 or just above it. */
     uint64_t lowest_code;
-    const struct pl_bytes *known_listing; /* of the unit's functions; null to walk it */
-    const struct pl_memo *known_names;    /* by the offset of the mangled one in `strings` */
+    /* What an earlier analysis listed of the unit, or null. */
+    const struct pl_bytes *known_functions;
+    const struct pl_bytes *known_lines;
+    const struct pl_memo *known_names; /* by the offset of the mangled one in `strings` */
     struct pl_bytes strings;
     bool is_split;                          /* its sections go before the answer does */
     PL_VECTOR(struct pl_open_unit *) units; /* references can lead into any other */

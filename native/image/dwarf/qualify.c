@@ -37,7 +37,11 @@ static struct pl_error *list_children(struct pl_open_unit *open, uint64_t parent
             read_at(&open->unit, &cursor, parent, &entry);
         for (bool goes_on = abbreviation && abbreviation->has_children; goes_on;) {
             uint64_t offset = pl_cursor_offset(&cursor);
-            abbreviation = read_at(&open->unit, &cursor, offset, &entry);
+            abbreviation = pl_dwarf_next_entry(&open->unit, &cursor);
+            if (abbreviation && abbreviation->has_children)
+                pl_dwarf_read_entry(&open->unit, abbreviation, &cursor, &entry);
+            else if (abbreviation)
+                pl_dwarf_skip_entry(&open->unit, abbreviation, &cursor);
             goes_on = abbreviation && !cursor.failed;
             PL_TRY_ALLOC(!goes_on ||
                          pl_vector_push(&open->child_lists.items[index].offsets, offset));

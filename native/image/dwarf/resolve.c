@@ -1,10 +1,7 @@
 /* Shares a query's addresses out among the units, and has each answer for its own. */
 #include "image/dwarf/resolve.h"
 
-#include <dwarf.h>
-
 #include "image/cache.h"
-
 #include "image/dwarf/part_builder.h"
 #include "image/dwarf/split.h"
 #include "task/worker.h"
@@ -14,28 +11,11 @@ enum {
     SMALLEST_REMEMBERED = 1 << 20
 };
 
-struct pl_dwarf_resolution {
-    const struct pl_dwarf_input *input;
-    const struct pl_debug_query *query;
-    struct pl_debug_answer *answer;
-    struct pl_dwarf_file file;
-    struct pl_dwarf_file supplement;
-    uint64_t lowest_code;
-    bool has_mapped_entries; /* whose memory can be given back after each unit */
-
-    struct pl_job_group parts;
-};
-
-static struct pl_elf_section *section_of(const struct pl_elf *elf, size_t index)
-{
-    return pl_elf_section(elf, pl_dwarf_section_name((enum pl_dwarf_section)index));
-}
-
 static struct pl_error *cache_section(void *context, size_t index)
 {
     const struct pl_dwarf_input *input = context;
     PL_BLAME(input->subject);
-    pl_cache_store(input->elf, section_of(input->elf, index));
+    pl_cache_store(input->elf, pl_dwarf_section_in(input->elf, index));
     return NULL;
 }
 
@@ -43,7 +23,7 @@ static struct pl_error *unpack_section(void *context, size_t index)
 {
     struct pl_dwarf_input *input = context;
     PL_BLAME(input->subject);
-    struct pl_elf_section *section = section_of(input->elf, index);
+    struct pl_elf_section *section = pl_dwarf_section_in(input->elf, index);
     if (input->uses_cache && pl_cache_load(input->elf, section))
         return NULL;
     pl_elf_contents(input->elf, section);
@@ -52,15 +32,32 @@ static struct pl_error *unpack_section(void *context, size_t index)
     return NULL;
 }
 
+static struct pl_error *prepare(void *context, size_t unused)
+{
+    (void)unused;
+    struct pl_dwarf_input *input = context;
+    PL_TRY(pl_pool_wait(input->pool, &input->unpacking));
+    PL_BLAME(input->subject);
+    PL_TRY(pl_unit_index_init(&input->index, input->elf, input->supplement));
+    if (input->package)
+        pl_split_prepare(input->package);
+    if (!input->uses_cache || input->index.file.sections[PL_DWARF_INFO].size < SMALLEST_REMEMBERED)
+        return NULL;
+    PL_TRY(pl_memo_init(&input->functions, input->elf, "functions"));
+    PL_TRY(pl_memo_init(&input->lines, input->elf, "lines"));
+    return pl_memo_init(&input->names, input->elf, "names");
+}
+
 void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool)
 {
     input->pool = pool;
     pl_pool_add(pool, &input->unpacking, unpack_section, input, PL_DWARF_SECTION_COUNT);
+    pl_pool_add(pool, &input->preparing, prepare, input, 1);
 }
 
 bool pl_dwarf_is_ready(struct pl_dwarf_input *input)
 {
-    return !input->pool || pl_pool_is_done(input->pool, &input->unpacking);
+    return !input->pool || pl_pool_is_done(input->pool, &input->preparing);
 }
 
 static struct pl_error *release_sections(void *context, size_t unused)
@@ -69,94 +66,33 @@ static struct pl_error *release_sections(void *context, size_t unused)
     struct pl_dwarf_input *input = context;
     PL_TRY(pl_pool_wait(input->pool, &input->unpacking));
     PL_TRY(pl_pool_wait(input->pool, &input->caching));
-    for (size_t i = 0; i < PL_DWARF_SECTION_COUNT; i++)
-        pl_elf_drop_contents(section_of(input->elf, i));
+    for (size_t i = 0; i < PL_DWARF_SECTION_COUNT; i++) {
+        struct pl_elf_section *section = pl_dwarf_section_in(input->elf, i);
+        if (section && !section->unpacked.data && input->elf->mapping.size)
+            pl_file_release_pages(input->index.file.sections[i]);
+        pl_elf_drop_contents(section);
+    }
     return NULL;
+}
+
+static void forget(struct pl_dwarf_input *input)
+{
+    pl_error_destroy(pl_pool_wait(input->pool, &input->preparing));
+    pl_error_destroy(pl_pool_wait(input->pool, &input->remembering));
+    pl_memo_deinit(&input->functions);
+    pl_memo_deinit(&input->lines);
+    pl_memo_deinit(&input->names);
+    pl_unit_index_deinit(&input->index);
 }
 
 void pl_dwarf_settle(struct pl_dwarf_input *input)
 {
     if (!input->pool)
         return;
-    pl_error_destroy(pl_pool_wait(input->pool, &input->unpacking));
-    pl_error_destroy(pl_pool_wait(input->pool, &input->remembering));
+    forget(input);
     pl_error_destroy(pl_pool_wait(input->pool, &input->releasing));
+    pl_error_destroy(pl_pool_wait(input->pool, &input->unpacking));
     pl_error_destroy(pl_pool_wait(input->pool, &input->caching));
-}
-
-static struct pl_error *load_file(struct pl_elf *elf, struct pl_dwarf_file *file)
-{
-    for (enum pl_dwarf_section section = 0; section < PL_DWARF_SECTION_COUNT; section++)
-        file->sections[section] = pl_elf_contents(elf, section_of(elf, section));
-    return pl_dwarf_list_units(file);
-}
-
-static uint64_t lowest_code_of(const struct pl_elf *elf)
-{
-    uint64_t lowest = UINT64_MAX;
-    for (size_t i = 0; i < elf->sections.count; i++) {
-        if (elf->sections.items[i].flags & SHF_EXECINSTR)
-            lowest = PL_MIN(lowest, elf->sections.items[i].elf_vaddr);
-    }
-    return lowest == UINT64_MAX ? 1 : lowest;
-}
-
-static struct pl_error *claim_range(struct pl_dwarf_resolution *resolution, uint64_t unit_offset,
-                                    struct pl_range range, bool *is_claimed)
-{
-    const struct pl_debug_query *query = resolution->query;
-    struct pl_debug_answer *answer = resolution->answer;
-    if (range.start < resolution->lowest_code)
-        return NULL;
-    size_t i = range.start ? pl_count_up_to(query->addresses, query->count, sizeof(uint64_t),
-                                            range.start - 1)
-                           : 0;
-    for (; i < query->count && query->addresses[i] < range.end; i++) {
-        if (is_claimed[i])
-            continue;
-        if (!answer->parts.count || pl_vector_last(&answer->parts)->unit_offset != unit_offset)
-            PL_TRY_ALLOC(
-                pl_vector_push(&answer->parts, (struct pl_debug_part){.unit_offset = unit_offset}));
-        struct pl_debug_place place = {query->addresses[i], (uint32_t)i, .scope = PL_NONE,
-                                       .file = PL_NONE};
-        PL_TRY_ALLOC(pl_vector_push(&pl_vector_last(&answer->parts)->places, place));
-        is_claimed[i] = true;
-    }
-    return NULL;
-}
-
-/* The units that `perf inject --jit` writes have lines, but no ranges. */
-static struct pl_error *claim_by_lines(struct pl_dwarf_resolution *resolution,
-                                       const struct pl_dwarf_unit *unit, bool *is_claimed)
-{
-    PL_CLEANUP(pl_line_program_deinit) struct pl_line_program program = {0};
-    struct pl_line_sequence sequence = {0};
-    struct pl_error *error = pl_line_program_init(&program, unit);
-    while (!error && pl_line_program_next(&program, &sequence)) {
-        if (sequence.rows.count)
-            error = claim_range(resolution, unit->offset,
-                                (struct pl_range){sequence.rows.items[0].range.start,
-                                                  pl_vector_last(&sequence.rows)->range.end},
-                                is_claimed);
-    }
-    pl_vector_deinit(&sequence.rows);
-    return error;
-}
-
-/* The unit's own ranges are used, since Clang writes no .debug_aranges. */
-static struct pl_error *claim_addresses(struct pl_dwarf_resolution *resolution,
-                                        uint64_t unit_offset, bool *is_claimed)
-{
-    PL_CLEANUP(pl_dwarf_unit_deinit) struct pl_dwarf_unit unit = {0};
-    PL_TRY(pl_dwarf_unit_init(&unit, &resolution->file, unit_offset, NULL, true));
-    if (unit.root_tag != DW_TAG_compile_unit && unit.root_tag != DW_TAG_skeleton_unit)
-        return NULL;
-    if (!pl_dwarf_has(&unit.root, PL_SLOT_RANGES) && !pl_dwarf_has(&unit.root, PL_SLOT_HIGH_PC))
-        return claim_by_lines(resolution, &unit, is_claimed);
-    struct pl_dwarf_ranges ranges = pl_dwarf_ranges_of(&unit, &unit.root);
-    for (struct pl_range range; pl_dwarf_next_range(&ranges, &range);)
-        PL_TRY(claim_range(resolution, unit_offset, range, is_claimed));
-    return NULL;
 }
 
 static struct pl_error *find_split_scopes(const struct pl_dwarf_input *input,
@@ -187,29 +123,42 @@ static struct pl_error *find_split_scopes(const struct pl_dwarf_input *input,
     return pl_part_find_scopes(builder, unit);
 }
 
+/* Null if the cache lacks it; `listing` then asks for one, if it can be kept. */
+static const struct pl_bytes *find_listing(const struct pl_memo *memo, uint64_t unit_offset,
+                                           struct pl_debug_listing *listing)
+{
+    const struct pl_bytes *known = pl_memo_find(memo, unit_offset);
+    listing->is_wanted = memo->elf && !known;
+    return known;
+}
+
 static struct pl_error *build_part(void *context, size_t index)
 {
-    const struct pl_dwarf_resolution *resolution = context;
-    PL_BLAME(resolution->input->subject);
+    const struct pl_dwarf_input *input = context;
+    struct pl_debug_part *part = &input->answer->parts.items[index];
+    PL_BLAME(input->subject);
     PL_CLEANUP(pl_part_builder_deinit)
     struct pl_part_builder builder = {
-        .part = &resolution->answer->parts.items[index],
-        .lowest_code = resolution->lowest_code,
-        .known_names = &resolution->input->names,
-        .strings = resolution->file.sections[PL_DWARF_STRINGS],
+        .part = part,
+        .lowest_code = input->index.lowest_code,
+        .known_names = &input->names,
+        .known_lines = find_listing(&input->lines, part->unit_offset, &part->listed_lines),
+        .strings = input->index.file.sections[PL_DWARF_STRINGS],
     };
-    pl_vector_sort_by_key(&builder.part->places);
+    pl_vector_sort_by_key(&part->places);
     struct pl_open_unit *unit;
-    PL_TRY(pl_part_open_unit(&builder, &resolution->file, builder.part->unit_offset, NULL, &unit));
-    PL_TRY(pl_part_find_lines(&builder, unit, resolution->query));
+    PL_TRY(pl_part_open_unit(&builder, &input->index.file, part->unit_offset, NULL, &unit));
+    PL_TRY(pl_part_find_lines(&builder, unit, input->query));
     builder.is_split = pl_dwarf_text(&unit->unit, &unit->unit.root, PL_SLOT_SPLIT_NAME);
     if (builder.is_split)
-        return find_split_scopes(resolution->input, &builder, unit);
-    builder.known_listing = pl_memo_find(&resolution->input->functions, builder.part->unit_offset);
-    builder.part->is_listed = resolution->input->functions.elf && !builder.known_listing;
+        return find_split_scopes(input, &builder, unit);
+    builder.known_functions =
+        find_listing(&input->functions, part->unit_offset, &part->listed_functions);
     PL_TRY(pl_part_find_scopes(&builder, unit));
+
+    const struct pl_elf_section *section = pl_dwarf_section_in(input->elf, PL_DWARF_INFO);
     const struct pl_cursor *entries = &unit->unit.entries;
-    if (resolution->has_mapped_entries)
+    if (section->cached.size || (!section->unpacked.data && input->elf->mapping.size))
         pl_file_release_pages((struct pl_bytes){entries->next, pl_cursor_left(entries)});
     return NULL;
 }
@@ -217,36 +166,11 @@ static struct pl_error *build_part(void *context, size_t index)
 struct pl_error *pl_dwarf_begin(struct pl_dwarf_input *input, const struct pl_debug_query *query,
                                 struct pl_debug_answer *answer)
 {
-    PL_TRY(pl_pool_wait(input->pool, &input->unpacking));
-    PL_BLAME(input->subject);
-    struct pl_dwarf_resolution *resolution = input->resolution = malloc(sizeof *resolution);
-    PL_TRY_ALLOC(resolution);
-    *resolution = (struct pl_dwarf_resolution){
-        .input = input,
-        .query = query,
-        .answer = answer,
-        .lowest_code = lowest_code_of(input->elf),
-    };
-    PL_TRY(load_file(input->elf, &resolution->file));
-    if (input->supplement) {
-        PL_TRY(load_file(input->supplement, &resolution->supplement));
-        resolution->file.supplement = &resolution->supplement;
-    }
-    if (input->package)
-        pl_split_prepare(input->package);
-    const struct pl_elf_section *entries = section_of(input->elf, PL_DWARF_INFO);
-    resolution->has_mapped_entries =
-        entries && (entries->cached.size || (!entries->unpacked.data && input->elf->mapping.size));
-    if (input->uses_cache && resolution->file.sections[PL_DWARF_INFO].size >= SMALLEST_REMEMBERED) {
-        PL_TRY(pl_memo_init(&input->functions, input->elf, "functions"));
-        PL_TRY(pl_memo_init(&input->names, input->elf, "names"));
-    }
-
-    PL_AUTO_FREE bool *is_claimed = calloc(query->count + 1, sizeof *is_claimed);
-    PL_TRY_ALLOC(is_claimed);
-    for (size_t i = 0; i < resolution->file.unit_offsets.count; i++)
-        PL_TRY(claim_addresses(resolution, resolution->file.unit_offsets.items[i], is_claimed));
-    pl_pool_add(input->pool, &resolution->parts, build_part, resolution, answer->parts.count);
+    PL_TRY(pl_pool_wait(input->pool, &input->preparing));
+    input->query = query;
+    input->answer = answer;
+    PL_TRY(pl_unit_index_share_out(&input->index, query, answer));
+    pl_pool_add(input->pool, &input->building, build_part, input, answer->parts.count);
     return NULL;
 }
 
@@ -255,17 +179,28 @@ static struct pl_error *store_memos(void *context, size_t unused)
     (void)unused;
     struct pl_dwarf_input *input = context;
     PL_TRY(pl_memo_store(&input->functions));
+    PL_TRY(pl_memo_store(&input->lines));
     return pl_memo_store(&input->names);
 }
 
-static struct pl_error *remember(struct pl_dwarf_input *input, const struct pl_debug_answer *answer)
+static struct pl_error *add_listing(struct pl_memo *memo, uint64_t unit_offset,
+                                    const struct pl_debug_listing *listing)
 {
+    struct pl_memo_entry entry = {unit_offset, pl_buffer_bytes(&listing->contents)};
+    return listing->is_wanted && !listing->contents.failed ? pl_memo_add(memo, entry) : NULL;
+}
+
+struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input)
+{
+    if (!input->answer)
+        return NULL;
+    struct pl_error *error = pl_pool_wait(input->pool, &input->building);
+    const struct pl_debug_answer *answer = PL_TAKE(input->answer);
+    PL_TRY(error);
     for (size_t i = 0; i < answer->parts.count; i++) {
         const struct pl_debug_part *part = &answer->parts.items[i];
-        if (part->is_listed && !part->listing.failed)
-            PL_TRY(pl_memo_add(
-                &input->functions,
-                (struct pl_memo_entry){part->unit_offset, pl_buffer_bytes(&part->listing)}));
+        PL_TRY(add_listing(&input->functions, part->unit_offset, &part->listed_functions));
+        PL_TRY(add_listing(&input->lines, part->unit_offset, &part->listed_lines));
         for (size_t j = 0; j < part->new_names.count; j++)
             PL_TRY(pl_memo_add(&input->names, part->new_names.items[j]));
     }
@@ -273,26 +208,11 @@ static struct pl_error *remember(struct pl_dwarf_input *input, const struct pl_d
     return NULL;
 }
 
-struct pl_error *pl_dwarf_end(struct pl_dwarf_input *input)
-{
-    PL_AUTO_FREE struct pl_dwarf_resolution *resolution = PL_TAKE(input->resolution);
-    if (!resolution)
-        return NULL;
-    struct pl_error *error = pl_pool_wait(input->pool, &resolution->parts);
-    if (!error)
-        error = remember(input, resolution->answer);
-    pl_vector_deinit(&resolution->file.unit_offsets);
-    pl_vector_deinit(&resolution->supplement.unit_offsets);
-    return error;
-}
-
 void pl_dwarf_release(struct pl_dwarf_input *input)
 {
     if (!input->pool || input->is_released)
         return;
     input->is_released = true;
-    pl_error_destroy(pl_pool_wait(input->pool, &input->remembering));
-    pl_memo_deinit(&input->functions);
-    pl_memo_deinit(&input->names);
+    forget(input);
     pl_pool_add(input->pool, &input->releasing, release_sections, input, 1);
 }

@@ -3,8 +3,7 @@
 #define PL_IMAGE_DWARF_RESOLVE_H
 
 #include "base/thread.h"
-#include "image/debug_info.h"
-#include "image/elf_file.h"
+#include "image/dwarf/unit_index.h"
 
 struct pl_dwarf_input {
     const char *subject; /* what to blame for a crash */
@@ -18,17 +17,22 @@ struct pl_dwarf_input {
     char *(*split_path)(void *context, const char *folder, const char *name, unsigned attempt);
     void *context;
 
+    struct pl_unit_index index;
     struct pl_memo functions; /* for each unit, where the entries of its functions lie */
+    struct pl_memo lines;     /* for each unit, where its line program can be taken up */
     struct pl_memo names;
-    struct pl_job_group remembering;
     struct pl_job_group unpacking;
+    struct pl_job_group preparing; /* the index and the memos, after unpacking */
+    struct pl_job_group building;
+    struct pl_job_group remembering;
     struct pl_job_group caching;
     struct pl_job_group releasing;
     bool is_released;
-    struct pl_dwarf_resolution *resolution; /* between a beginning and its end */
+    const struct pl_debug_query *query;
+    struct pl_debug_answer *answer; /* between a beginning and its end */
 };
 
-/* Starts decompressing the sections that will be needed, and then putting them into the cache. */
+/* Starts decompressing the sections that will be needed, and then indexing and caching them. */
 void pl_dwarf_prefetch(struct pl_dwarf_input *input, struct pl_pool *pool);
 /* Whether a beginning would not have to wait for that. */
 bool pl_dwarf_is_ready(struct pl_dwarf_input *input);

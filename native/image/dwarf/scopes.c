@@ -160,7 +160,7 @@ static struct pl_error *walk_unit(struct walk *walk)
         walk->bounds = (struct pl_range){UINT64_MAX, 0};
         PL_TRY(step(walk));
         if (walk->lists && !function_depth && walk->bounds.end) {
-            struct pl_buffer *listing = &walk->builder->part->listing;
+            struct pl_buffer *listing = &walk->builder->part->listed_functions.contents;
             pl_buffer_put_u64(listing, walk->bounds.start);
             pl_buffer_put_u64(listing, walk->bounds.end);
             pl_buffer_put_u64(listing, offset);
@@ -198,10 +198,11 @@ struct pl_error *pl_part_find_scopes(struct pl_part_builder *builder, struct pl_
     struct walk walk = {.builder = builder,
                         .open = unit,
                         .prunes = true,
-                        .lists = builder->part->is_listed,
+                        .lists = builder->part->listed_functions.is_wanted,
                         .unsettled = builder->part->places.count,
                         .scopes = {PL_NONE}};
-    PL_TRY(builder->known_listing ? walk_listed(&walk, *builder->known_listing) : walk_unit(&walk));
+    PL_TRY(builder->known_functions ? walk_listed(&walk, *builder->known_functions)
+                                    : walk_unit(&walk));
     walk.prunes = walk.lists = false;
     return walk_unit(&walk);
 }
