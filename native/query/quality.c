@@ -85,6 +85,7 @@ struct survey {
     /* For each stack under a "[truncated]" root, plus one: its node below that root, or the root.
      */
     uint32_t *broken_ends;
+    struct pl_cost *by_stack;
     struct pl_cost *by_frame; /* of the stacks that are whole */
     struct pl_cost sum;
     double squared_weights;
@@ -151,19 +152,33 @@ static void count_truncated(const struct pl_model *model, uint32_t stack, uint32
 
 static struct pl_error *add_samples(void *context, const struct pl_batch *batch)
 {
+    const size_t ahead = 16;
     struct survey *survey = context;
-    const struct pl_model *model = survey->request->model;
+    const uint64_t *stacks = batch->columns[PL_STREAM_STACK];
+    struct pl_cost sum = survey->sum;
+    double squared_weights = survey->squared_weights;
     for (size_t row = 0; row < batch->count; row++) {
+        if (row + ahead < batch->count)
+            PL_PREFETCH(&survey->by_stack[stacks[row + ahead]]);
         struct pl_cost cost = {1, batch->columns[PL_STREAM_VALUE][row]};
-        uint32_t stack = (uint32_t)batch->columns[PL_STREAM_STACK][row];
-        pl_cost_add(&survey->sum, cost);
-        survey->squared_weights += (double)cost.weight * (double)cost.weight;
-        if (survey->broken_ends[stack])
-            count_truncated(model, stack, survey->broken_ends[stack] - 1, cost, survey->quality);
-        else
-            pl_cost_add(&survey->by_frame[model->stacks.items[stack].frame], cost);
+        pl_cost_add(&sum, cost);
+        squared_weights += (double)cost.weight * (double)cost.weight;
+        pl_cost_add(&survey->by_stack[stacks[row]], cost);
     }
+    survey->sum = sum;
+    survey->squared_weights = squared_weights;
     return NULL;
+}
+
+static void count_stacks(const struct pl_model *model, struct survey *survey)
+{
+    for (uint32_t stack = 0; stack < model->stacks.count; stack++) {
+        struct pl_cost cost = survey->by_stack[stack];
+        if (!survey->broken_ends[stack])
+            pl_cost_add(&survey->by_frame[model->stacks.items[stack].frame], cost);
+        else if (cost.samples)
+            count_truncated(model, stack, survey->broken_ends[stack] - 1, cost, survey->quality);
+    }
 }
 
 static struct pl_error *build_quality(void *context, struct pl_cached *cached)
@@ -176,10 +191,12 @@ static struct pl_error *build_quality(void *context, struct pl_cached *cached)
     PL_TRY_ARRAY(&cached->arena, survey->quality->images, model->images.count);
     PL_TRY_ARRAY(&survey->scratch, survey->broken_ends, model->stacks.count);
     PL_TRY_ARRAY(&survey->scratch, survey->by_frame, model->frames.count);
+    PL_TRY_ARRAY(&survey->scratch, survey->by_stack, model->stacks.count);
     find_broken_ends(model, survey->broken_ends);
     PL_TRY(pl_scan(survey->request, PL_STREAM_SAMPLES, survey->stream,
                    PL_COLUMN_BIT(PL_STREAM_VALUE) | PL_COLUMN_BIT(PL_STREAM_STACK), add_samples,
                    survey));
+    count_stacks(model, survey);
     for (uint32_t frame = 0; frame < model->frames.count; frame++) {
         if (survey->by_frame[frame].samples)
             count_leaf(model, frame, survey->by_frame[frame], PL_NONE, survey->quality);

@@ -23,5 +23,6 @@ struct pl_error *pl_find_agent(enum pl_arch arch, char **path)
         }
     }
     return pl_error_advise(pl_error_create(PL_ERROR_NOT_FOUND, "%s is not in %s", name, folder),
-                           "run `./dev build`, which builds the agents for every architecture");
+                           "install a package of Pathline, which has the agents for every "
+                           "architecture, or build them with `./dev build`");
 }
