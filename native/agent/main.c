@@ -120,7 +120,7 @@ int main(int count, char **words)
     }
     if (pl_equals(words[1], "serve") || pl_equals(words[1], "serve-once"))
         return serve_standard_streams(words[0], pl_equals(words[1], "serve-once"));
-    struct pl_error *error = run(count - 1, words + 1);
+    struct pl_error *error = pl_shortage_explain(run(count - 1, words + 1));
     if (!error)
         return EXIT_SUCCESS;
     bool is_usage = pl_error_code(error) == PL_ERROR_ARGUMENT;

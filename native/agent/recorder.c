@@ -391,6 +391,9 @@ static struct pl_error *finish(struct recorder *recorder)
         if (!pl_transfers_are_done(&recorder->transfers))
             wait_for_work(recorder, false, LOOK_MS);
     }
+    if (pl_shortage_take())
+        pl_link_warn(link, "close other programs there, and record again",
+                     "the target ran short of memory, so the capture may lack files or readings");
     pl_link_send(link, PL_CHUNK_END, &link->status);
     return NULL;
 }

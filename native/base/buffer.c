@@ -1,6 +1,7 @@
 /* Growable bytes. */
 #include "base/buffer.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 enum {
@@ -22,7 +23,7 @@ uint8_t *pl_buffer_extend(struct pl_buffer *buffer, size_t size)
     }
     if (needed > buffer->capacity || !buffer->data) {
         size_t capacity = PL_MAX(needed, PL_MAX(buffer->capacity * 2, (size_t)FIRST_CAPACITY));
-        uint8_t *data = realloc(buffer->data, capacity);
+        uint8_t *data = pl_noted(realloc(buffer->data, capacity));
         if (!data) {
             buffer->failed = true;
             return NULL;

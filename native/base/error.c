@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,6 +21,31 @@ struct pl_error {
 struct pl_error pl_static_no_memory = {PL_ERROR_NO_MEMORY, true, "out of memory",
                                        "close other programs, or use a shorter capture"};
 static struct pl_error cancelled = {PL_ERROR_CANCELLED, true, "cancelled", NULL};
+
+static atomic_int has_run_short;
+
+void pl_shortage_note(void)
+{
+    has_run_short = true;
+}
+
+bool pl_shortage_take(void)
+{
+    return atomic_exchange(&has_run_short, false);
+}
+
+struct pl_error *pl_shortage_explain(struct pl_error *error)
+{
+    if (!error || !pl_shortage_take() || error->code == PL_ERROR_NO_MEMORY || error->is_static)
+        return error;
+    /* A caller relies on this code to leave the file alone. */
+    enum pl_error_code code = error->code == PL_ERROR_EXISTS ? error->code : PL_ERROR_NO_MEMORY;
+    struct pl_error *explained =
+        pl_error_advise(pl_error_create(code, "memory ran out, and then: %s", error->message), "%s",
+                        pl_static_no_memory.remedy);
+    pl_error_destroy(error);
+    return explained;
+}
 
 struct pl_error *pl_error_cancelled(void)
 {
@@ -87,6 +113,8 @@ struct pl_error *pl_error_from_errno(int errno_value, const char *format, ...)
     PL_AUTO_FREE char *action = pl_format_list(format, arguments);
     va_end(arguments);
     PL_TRY_ALLOC(action);
+    if (errno_value == ENOMEM)
+        pl_shortage_note();
 
     char storage[128];
     const char *words = strerror_r(errno_value, storage, sizeof storage);

@@ -17,10 +17,28 @@ PL_NEVER_NULL struct pl_error *pl_error_damaged(const char *path, uint64_t file_
 
 PL_NEVER_NULL struct pl_error *pl_error_cancelled(void);
 
+/* Much of an analysis or a capture does without what it cannot get, and so would give a poorer
+ * answer unnoticed when memory is short. Failed allocations are therefore noted for the whole
+ * process. Only Pathline's own programs ask; a query passes on every failure. */
+void pl_shortage_note(void);
+/* Whether there has been one since the last call. */
+bool pl_shortage_take(void);
+/* Adds to an error that it may be due to one. Passes null through. */
+struct pl_error *pl_shortage_explain(struct pl_error *error);
+
+/* For the result of an allocation: notes a null. */
+static inline void *pl_noted(void *allocated)
+{
+    if (PL_UNLIKELY(!allocated))
+        pl_shortage_note();
+    return allocated;
+}
+
 /* Inline, so that static analysis can see that it is not null. */
 static inline struct pl_error *pl_error_no_memory(void)
 {
     extern struct pl_error pl_static_no_memory;
+    pl_shortage_note();
     return &pl_static_no_memory;
 }
 

@@ -61,7 +61,8 @@ uint32_t pl_path_generation(const char *path)
 
 char *pl_path_resolve(const char *path)
 {
-    return realpath(path, NULL);
+    char *resolved = realpath(path, NULL);
+    return resolved || errno != ENOMEM ? resolved : pl_noted(NULL);
 }
 
 struct pl_error *pl_file_open(const char *path, int *fd)

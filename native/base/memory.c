@@ -1,14 +1,17 @@
 /* Large allocations and arenas. */
 #include "base/memory.h"
 
-#include <sys/mman.h>
-
+#include "base/error.h"
+#include "base/huge_pages.h"
 #include "base/text.h"
 
 enum {
-    HUGE_PAGE_SIZE = 2 << 20,
     FIRST_BLOCK_SIZE = 1 << 10,
-    LARGEST_BLOCK_SIZE = 256 << 10,
+#ifdef PL_SANITIZED
+    LARGEST_BLOCK_SIZE = 0, /* each allocation has a block of its own, so that an overrun shows */
+#else
+    LARGEST_BLOCK_SIZE = 8 << 20,
+#endif
     ALIGNMENT = 8,
 };
 
@@ -20,12 +23,12 @@ struct pl_arena_block {
 
 void *pl_allocate_bulk(size_t size)
 {
-    if (size < HUGE_PAGE_SIZE)
-        return malloc(size ? size : 1);
+    if (size < PL_HUGE_PAGE_SIZE)
+        return pl_noted(malloc(size ? size : 1));
     void *memory;
-    if (posix_memalign(&memory, HUGE_PAGE_SIZE, size) != 0)
-        return NULL;
-    madvise(memory, size, MADV_HUGEPAGE);
+    if (posix_memalign(&memory, PL_HUGE_PAGE_SIZE, size) != 0)
+        return pl_noted(NULL);
+    pl_prefer_huge_pages(memory, size);
     return memory;
 }
 
@@ -60,9 +63,10 @@ void *pl_arena_allocate(struct pl_arena *arena, size_t count, size_t item_size)
     if (!arena->newest || size > arena->newest->size - arena->used) {
         size_t block_size = arena->newest ? arena->newest->size * 2 : FIRST_BLOCK_SIZE;
         block_size = PL_MAX(size, PL_MIN(block_size, (size_t)LARGEST_BLOCK_SIZE));
-        struct pl_arena_block *block = calloc(1, sizeof *block + block_size);
+        struct pl_arena_block *block = pl_noted(calloc(1, sizeof *block + block_size));
         if (!block)
             return NULL;
+        pl_prefer_huge_pages(block, sizeof *block + block_size);
         block->older = arena->newest;
         block->size = block_size;
         *arena = (struct pl_arena){.newest = block};

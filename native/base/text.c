@@ -3,10 +3,12 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
+
 char *pl_format_list(const char *format, va_list arguments)
 {
     char *text;
-    return vasprintf(&text, format, arguments) < 0 ? NULL : text;
+    return pl_noted(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *pl_format(const char *format, ...)
@@ -70,8 +72,8 @@ char *pl_path_folder(const char *path)
 {
     const char *slash = strrchr(path, '/');
     if (!slash)
-        return strdup(".");
-    return strndup(path, slash == path ? 1 : (size_t)(slash - path));
+        return pl_noted(strdup("."));
+    return pl_noted(strndup(path, slash == path ? 1 : (size_t)(slash - path)));
 }
 
 void pl_path_normalize(char *path)

@@ -6,39 +6,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cache_folder.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "wire/store.h"
 
+static const char FOLDER[] = "fetched";
 static const uint64_t CACHE_SIZE = UINT64_C(2) << 30;
-
-struct entry {
-    uint64_t used_ns;
-    uint64_t size;
-    const char *path;
-};
-
-struct listing {
-    PL_VECTOR(struct entry) entries;
-    struct pl_arena arena;
-    uint64_t size;
-};
-
-static char *cache_folder(void)
-{
-    const char *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (caches && *caches == '/')
-        return pl_format("%s/pathline/fetched", caches);
-    return home && *home ? pl_format("%s/.cache/pathline/fetched", home) : NULL;
-}
 
 /* The size is part of the name, because stripping a file leaves its build-id. */
 static char *cache_path(const struct pl_file_note *note)
 {
-    PL_AUTO_FREE char *folder = cache_folder();
+    PL_AUTO_FREE char *folder = pl_cache_folder(FOLDER);
     if (!folder || !note->build_id.size || note->copy[strspn(note->copy, "0123456789abcdef")] ||
         !pl_succeeded(pl_folder_create(folder)))
         return NULL;
@@ -111,27 +91,10 @@ void pl_image_cache_keep(struct pl_image_cache *cache, const struct pl_file_note
                                    (struct pl_bytes){(const uint8_t *)&checksum, sizeof checksum}));
 }
 
-static struct pl_error *list_entry(void *context, const char *path, const struct pl_file_info *info)
-{
-    struct listing *listing = context;
-    struct entry entry = {info->modified_ns, info->size, pl_arena_string(&listing->arena, path)};
-    PL_TRY_ALLOC(entry.path && pl_vector_push(&listing->entries, entry));
-    listing->size += info->size;
-    return NULL;
-}
-
 void pl_image_cache_deinit(struct pl_image_cache *cache)
 {
-    PL_AUTO_FREE char *folder = cache->has_grown ? cache_folder() : NULL;
-    struct listing listing = {0};
+    PL_AUTO_FREE char *folder = cache->has_grown ? pl_cache_folder(FOLDER) : NULL;
     if (folder)
-        pl_error_destroy(pl_folder_walk(folder, 0, list_entry, &listing));
-    pl_vector_sort(&listing.entries, pl_compare_leading_u64);
-    for (size_t i = 0; i < listing.entries.count && listing.size > CACHE_SIZE; i++) {
-        pl_file_remove(listing.entries.items[i].path);
-        listing.size -= listing.entries.items[i].size;
-    }
-    pl_vector_deinit(&listing.entries);
-    pl_arena_deinit(&listing.arena);
+        pl_cache_folder_trim(folder, CACHE_SIZE);
     cache->has_grown = false;
 }

@@ -98,5 +98,5 @@ int main(int count, char **words)
     struct pl_error *error =
         command ? run(command, count - 1, words + 1, &status)
                 : pl_error_create(PL_ERROR_ARGUMENT, "unknown command \"%s\"", name);
-    return error ? report_failure(error, command) : (int)status;
+    return error ? report_failure(pl_shortage_explain(error), command) : (int)status;
 }

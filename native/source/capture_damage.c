@@ -33,7 +33,8 @@ struct pl_error *pl_capture_damage_pass(struct pl_capture_damage *damage, bool *
 
 bool pl_capture_damage_hides(const struct pl_capture_damage *damage, const struct pl_chunk *chunk)
 {
-    return damage->gap_offset && (chunk->packing & ~PL_PACKING_FILTERED) != PL_PACKING_ZSTD;
+    return damage->gap_offset &&
+           (chunk->packing & ~PL_PACKING_FILTERED) == PL_PACKING_ZSTD_CONTINUED;
 }
 
 static double seconds_at(const struct pl_capture_damage *damage, uint64_t time_ns)

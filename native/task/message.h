@@ -11,7 +11,7 @@ enum pl_message_kind {
     PL_MESSAGE_EVENT,
     PL_MESSAGE_REPLY,
     PL_MESSAGE_DONE,
-    PL_MESSAGE_ERROR, /* code, cause, remedy */
+    PL_MESSAGE_ERROR, /* code, cause, remedy; or nothing, for lack of memory */
     PL_MESSAGE_BLAME, /* the subject that the crashing thread was reading */
     PL_MESSAGE_RESTART,
     PL_MESSAGE_STALL, /* the subject that holds the worker up; the worker then ends */

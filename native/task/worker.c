@@ -83,7 +83,10 @@ int pl_worker_main(pl_worker_function *serve)
     PL_AUTO_BUFFER struct pl_buffer message = {0};
     enum pl_message_kind kind;
     if (!pl_message_receive(PL_CHANNEL_FD, &kind, &message) || kind != PL_MESSAGE_REQUEST) {
-        fputs("pathline: `worker` is only for Pathline's own use\n", stderr);
+        if (message.failed)
+            pl_message_send(PL_CHANNEL_FD, PL_MESSAGE_ERROR, (struct pl_bytes){0});
+        else
+            fputs("pathline: `worker` is only for Pathline's own use\n", stderr);
         return EXIT_FAILURE;
     }
     pl_keep_from_children(PL_CHANNEL_FD);
@@ -111,7 +114,10 @@ int pl_worker_main(pl_worker_function *serve)
         !ends_by_itself && pthread_create(&watcher, NULL, watch_caller, &worker) == 0;
     void *crash_stack = pl_crash_stack_install();
     pl_on_crash(send_blame);
-    send_outcome(&worker, serve(&worker, pl_cursor_bytes(&request, pl_cursor_left(&request))));
+    struct pl_error *error = serve(&worker, pl_cursor_bytes(&request, pl_cursor_left(&request)));
+    if (!error && !ends_by_itself && pl_shortage_take())
+        error = pl_error_no_memory();
+    send_outcome(&worker, pl_shortage_explain(error));
     pl_socket_hang_up(PL_CHANNEL_FD);
     if (is_watching)
         pthread_join(watcher, NULL);

@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+# Damage, kills, full disks and failed allocations: a seeded part of what `./dev endure survive` runs.
+install_packages survive
+build_native
+source tools/dev/sanitized.sh
+PATHLINE_FAULTY_BUILD=$BUILD/sanitize "$PYTHON" -m pytest --quiet --numprocesses "$(nproc)" \
+    --junit-xml="$RESULTS/pytest.xml" tests/survive "$@"
