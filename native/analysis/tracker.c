@@ -3,6 +3,11 @@
 
 #include "base/text.h"
 
+enum {
+    MOST_MAPPINGS = 8000000,
+    MAPPINGS_BETWEEN_COUNTS = 1000000,
+};
+
 void pl_tracker_deinit(struct pl_tracker *tracker)
 {
     for (size_t i = 0; i < tracker->processes.count; i++)
@@ -94,6 +99,26 @@ static struct pl_error *apply_name(struct pl_tracker *tracker, const struct pl_e
     return NULL;
 }
 
+/* A fork is a small record that copies every mapping, so only forks need this bound. */
+static struct pl_error *inherit(struct pl_tracker *tracker, struct pl_process *process,
+                                const struct pl_process *parent)
+{
+    PL_TRY(pl_address_space_inherit(&process->space, &parent->space));
+    tracker->uncounted_mappings += process->space.files.list.count;
+    if (tracker->uncounted_mappings < MAPPINGS_BETWEEN_COUNTS)
+        return NULL;
+    size_t count = tracker->uncounted_mappings = 0;
+    for (size_t i = 0; i < tracker->processes.count; i++)
+        count += tracker->processes.items[i]->space.files.list.count;
+    if (count <= MOST_MAPPINGS)
+        return NULL;
+    return pl_error_advise(
+        pl_error_create(PL_ERROR_LIMIT,
+                        "the recording's processes have more than %d mappings of code at once",
+                        MOST_MAPPINGS),
+        "record fewer processes, or for a shorter time");
+}
+
 static struct pl_error *apply_fork(struct pl_tracker *tracker, const struct pl_event *event)
 {
     struct pl_thread *thread;
@@ -110,7 +135,7 @@ static struct pl_error *apply_fork(struct pl_tracker *tracker, const struct pl_e
     if (!is_process)
         return NULL;
     process->name = thread->name;
-    return parent ? pl_address_space_inherit(&process->space, &parent->space) : NULL;
+    return parent ? inherit(tracker, process, parent) : NULL;
 }
 
 static void apply_exit(struct pl_tracker *tracker, const struct pl_event *event)

@@ -39,6 +39,7 @@ struct pl_tracker {
     /* A process can be sampled for a moment after its exit, so its mappings are freed later. */
     struct pl_process *exited[PL_EXITED_PROCESSES_KEPT];
     size_t exit_count;
+    size_t uncounted_mappings; /* inherited since all were last counted */
 };
 
 void pl_tracker_deinit(struct pl_tracker *tracker);

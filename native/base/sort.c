@@ -8,6 +8,7 @@ enum {
     DIGIT_BITS = 11,
     DIGITS = 1 << DIGIT_BITS,
     MOST_RUNS_TO_MERGE = 512,
+    LEAST_ITEMS_PER_NEW_ONE = 4,
 };
 
 struct ticket {
@@ -96,7 +97,7 @@ static size_t count_runs(const char *items, const char *end, size_t size)
     return runs;
 }
 
-void pl_sort_by_key(void *items, size_t count, size_t item_size)
+static void sort_all(void *items, size_t count, size_t item_size)
 {
     size_t total = count * item_size;
     char *from = items;
@@ -127,4 +128,44 @@ void pl_sort_by_key(void *items, size_t count, size_t item_size)
     }
     if (from != items)
         memcpy(items, from, total);
+}
+
+/* Merges from the end, so the part of the first run that stays in place is not touched. False, with
+ * nothing done, when memory runs out. */
+static bool merge_in_place(const char *start, char *middle, char *end, size_t size)
+{
+    size_t tail_size = (size_t)(end - middle);
+    PL_AUTO_FREE char *tail = malloc(tail_size);
+    if (!tail)
+        return false;
+    memcpy(tail, middle, tail_size);
+    for (; tail_size; tail_size -= size) {
+        const char *item = tail + tail_size - size;
+        char *later = middle;
+        while (later > start && key_of(later - size) > key_of(item))
+            later -= size;
+        if (later < middle)
+            memmove(later + tail_size, later, (size_t)(middle - later));
+        memcpy(later + tail_size - size, item, size);
+        middle = later;
+    }
+    return true;
+}
+
+void pl_sort_by_key(void *items, size_t count, size_t item_size)
+{
+    if (count < 2)
+        return;
+    char *start = items;
+    char *end = start + count * item_size;
+    size_t sorted = (size_t)(end_of_run(start, end, item_size) - start) / item_size;
+    if (sorted == count)
+        return;
+    /* A few items were added to a long sorted list. */
+    if (count - sorted <= count / LEAST_ITEMS_PER_NEW_ONE) {
+        sort_all(start + sorted * item_size, count - sorted, item_size);
+        if (merge_in_place(start, start + sorted * item_size, end, item_size))
+            return;
+    }
+    sort_all(items, count, item_size);
 }

@@ -158,6 +158,8 @@ struct pl_error *pl_candidate_try(struct pl_image *image, enum pl_trust trust, c
         return error;
     if (code == PL_ERROR_NOT_FOUND)
         pl_candidate_note(image, path, "not there");
+    else if (code == PL_ERROR_LIMIT)
+        pl_candidate_note(image, path, pl_error_message(error));
     else
         pl_candidate_note(image, path,
                           code == PL_ERROR_FORMAT ? "not an ELF file" : "cannot be read");

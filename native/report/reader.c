@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "report/format.h"
+#include "report/limits.h"
 #include "report/tables.h"
 
 enum {
@@ -283,6 +284,7 @@ static struct pl_error *open_reader(const char *path, bool info_only, struct pl_
     PL_TRY(load_committed(&loader));
     if (!pl_model_is_consistent(&reader->model) || !segments_are_consistent(reader))
         return pl_error_damaged(path, PL_REPORT_HEADER_SIZE, "its tables contradict each other");
+    PL_TRY(pl_reader_check_limits(reader, loader.file_size));
     PL_TRY_ALLOC(pl_model_name_unresolved(&reader->model));
     PL_TRY(warn_if_partial(&loader));
     *result = PL_TAKE(loader.reader);

@@ -36,9 +36,11 @@ struct pl_source {
     /* Frees all but `recording` and the source's own allocation. */
     void (*deinit)(struct pl_source *source);
     struct pl_recording recording;
+    struct pl_pool *pool;     /* null unless its user lends one, which must outlive it */
     struct pl_spe_trace *spe; /* null unless it has SPE data; pl_source_destroy frees it */
     uint64_t bytes_read;      /* for progress */
     uint64_t bytes_total;
+    uint64_t events_read; /* counted by pl_source_read */
 };
 
 bool pl_is_recording(const char *path);

@@ -1,8 +1,9 @@
-/* The cache's entries, and the DWARF reader that trusts them.
+/* The cache's entries, and the readers of DWARF and of code that use them.
  * Input: a byte that is 0xff to leave checksums wrong, then a part for each entry that reading
  * the sample stored. The part is laid over the entry with XOR; a first byte N cuts off N bytes. */
 #include <zlib.h>
 
+#include "analysis/read_code.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "support/debug_reading.h"
@@ -21,7 +22,32 @@ static struct pl_buffer sample;
 static PL_VECTOR(struct entry) entries;
 static uint64_t true_answer;
 
-/* The reader would by itself remember only large files. */
+static uint64_t read_outlines(struct pl_elf *elf)
+{
+    struct pl_image image = {.name = "", .path = "", .code = elf, .debug = elf, .arch = elf->arch};
+    require_ok(pl_image_load_symbols(&image));
+    PL_CLEANUP(pl_memo_deinit) struct pl_memo memo;
+    require_ok(pl_memo_init_for_code(&memo, elf, "outlines"));
+    PL_CLEANUP(pl_code_reader_deinit)
+    struct pl_code_reader reader = {&image, .known_outlines = &memo};
+    PL_AUTO_BUFFER struct pl_buffer stored = {0};
+    for (size_t i = 0; i < image.symbols.functions.count; i++) {
+        const struct pl_symbol *symbol = &image.symbols.functions.items[i];
+        struct pl_sampled_symbol sampled = {
+            .range = {symbol->address, symbol->address + symbol->size},
+            .keeps_code = true,
+            .needs_prologue = true,
+        };
+        require_ok(pl_code_reader_read(&reader, &sampled, &stored));
+    }
+    for (size_t i = 0; i < reader.new_outlines.count; i++)
+        require_ok(pl_memo_add(&memo, reader.new_outlines.items[i]));
+    require_ok(pl_memo_store(&memo));
+    pl_symbols_deinit(&image.symbols);
+    return digest(pl_buffer_bytes(&stored));
+}
+
+/* An analysis would by itself remember only large files. */
 static uint64_t read_sample(void)
 {
     PL_AUTO_ELF struct pl_elf *elf = open_elf(pl_buffer_bytes(&sample));
@@ -29,7 +55,8 @@ static uint64_t read_sample(void)
     struct pl_dwarf_input dwarf = {.elf = elf, .uses_cache = true};
     require_ok(pl_memo_init(&dwarf.functions, elf, "functions"));
     require_ok(pl_memo_init(&dwarf.names, elf, "names"));
-    return read_debug_information(&dwarf, NULL);
+    require_ok(pl_memo_init(&dwarf.lines, elf, "lines"));
+    return read_debug_information(&dwarf, NULL) + read_outlines(elf);
 }
 
 static struct pl_error *keep_entry(void *unused, const char *path, const struct pl_file_info *info)

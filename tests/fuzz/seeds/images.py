@@ -8,7 +8,7 @@ from support.tool import ROOT, run
 
 SAMPLE = ROOT / "tests" / "fuzz" / "sample.cpp"
 COMPILE = ["-O2", "-fPIC", "-fno-exceptions", "-funwind-tables", "-fno-ident", "-w"]
-LINK = ["-shared", "-nostdlib", "-fuse-ld=lld", "-Wl,--build-id,-z,norelro,--hash-style=sysv"]
+LINK = ["-shared", "-nostdlib", "-fuse-ld=lld", "-Wl,--build-id,-z,norelro,--hash-style=sysv,--eh-frame-hdr"]
 ARM = ["clang", "--target=armv7a-linux-gnueabihf"]
 AARCH64 = ["clang", "--target=aarch64-linux-gnu"]
 X86_64 = ["clang", "--target=x86_64-linux-gnu"]

@@ -99,5 +99,6 @@ def for_expressions(_):
 
 def for_cache(_):
     for seal in (b"\0", b"\xff"):
-        yield seal + joined(bytes(200), bytes(200))
-    yield b"\0" + joined(bytes(40), b"")
+        yield seal + joined(*[bytes(200)] * 4)
+    for entry in range(4):
+        yield b"\0" + joined(*[b""] * entry, bytes(100))

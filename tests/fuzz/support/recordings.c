@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 #include "base/file.h"
+#include "source/limits.h"
 #include "source/spe/trace.h"
 #include "support/querying.h"
 
@@ -35,7 +36,7 @@ static void drain(struct pl_source *source)
 {
     for (bool has_more = true; has_more;) {
         PL_CLEANUP(pl_batch_deinit) struct pl_batch batch = {0};
-        if (!accepted(source->read(source, &batch)))
+        if (!accepted(pl_source_read(source, &batch)))
             return;
         for (size_t i = 0; i < batch.events.count; i++) {
             struct pl_event event;

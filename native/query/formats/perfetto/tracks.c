@@ -37,6 +37,7 @@ enum track_kind {
 enum {
     COUNTER_STEP_NS = 10000000,
     MOST_COUNTER_STEPS = 10000,
+    MOST_STEPS_OF_ALL_CORES = 64 * MOST_COUNTER_STEPS,
     MOST_LANES_TRIED = 256,
 };
 
@@ -171,9 +172,12 @@ static struct pl_error *put_counter(struct writer *writer, const struct pl_repor
     const struct pl_selection *selection = &writer->request->selection;
     uint64_t to_ns = selection->to_ns ? selection->to_ns : pl_duration_ns(writer->request->model);
     uint64_t steps = (to_ns - PL_MIN(selection->from_ns, to_ns)) / COUNTER_STEP_NS + 1;
+    bool is_by_core = counter->counter_class == PL_COUNTER_ABSOLUTE;
+    if (is_by_core)
+        steps = PL_MIN(steps, MOST_STEPS_OF_ALL_CORES / pl_core_count(writer->request->model));
     struct pl_query query = {
         .view = PL_VIEW_TIMELINE,
-        .flags = counter->counter_class == PL_COUNTER_ABSOLUTE ? PL_QUERY_BY_CORE : 0,
+        .flags = is_by_core ? PL_QUERY_BY_CORE : 0,
         .series = &counter->name,
         .series_count = 1,
         .bins = (uint32_t)PL_MIN(steps, MOST_COUNTER_STEPS),
