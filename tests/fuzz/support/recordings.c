@@ -13,6 +13,20 @@ enum {
     OPERATIONS_AT_ONCE = 16,
 };
 
+struct pl_error *real_read(struct pl_source *source,
+                           struct pl_batch *batch) __asm__("__real_pl_source_read");
+struct pl_error *foreign_read(struct pl_source *source,
+                              struct pl_batch *batch) __asm__("__wrap_pl_source_read");
+
+/* The linker puts this in place of pl_source_read. A recording that passed for a local one would
+ * bring in this machine's own kernel and libraries. */
+struct pl_error *foreign_read(struct pl_source *source, struct pl_batch *batch)
+{
+    struct pl_error *error = real_read(source, batch);
+    source->recording.may_be_local = false;
+    return error;
+}
+
 static void check_event(const struct pl_recording *recording, const struct pl_event *event)
 {
     REQUIRE(event->source == PL_NONE || event->kind <= PL_EVENT_DAMAGED ||
@@ -36,7 +50,7 @@ static void drain(struct pl_source *source)
 {
     for (bool has_more = true; has_more;) {
         PL_CLEANUP(pl_batch_deinit) struct pl_batch batch = {0};
-        if (!accepted(pl_source_read(source, &batch)))
+        if (!accepted(foreign_read(source, &batch)))
             return;
         for (size_t i = 0; i < batch.events.count; i++) {
             struct pl_event event;
