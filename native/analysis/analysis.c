@@ -41,9 +41,9 @@ static void analysis_deinit(struct pl_analysis *analysis)
     pl_vector_deinit(&analysis->frames_by_image);
     pl_frames_deinit(&analysis->frames);
     pl_images_deinit(&analysis->images);
+    pl_source_destroy(analysis->source);
     pl_pool_destroy(analysis->pool);
     pl_writer_destroy(analysis->writer);
-    pl_source_destroy(analysis->source);
     pl_model_deinit(&analysis->model);
     pl_vector_deinit(&analysis->self_samples);
     pl_interner_deinit(&analysis->files);
@@ -60,6 +60,7 @@ static struct pl_error *prepare(struct pl_analysis *analysis)
     pl_analysis_progress(analysis, "Opening the recording", "", 0, 0);
     PL_TRY(pl_source_open(options->input, analysis->live, &analysis->source));
     PL_TRY(pl_pool_create(pl_thread_budget(), &analysis->pool));
+    analysis->source->pool = analysis->pool;
     struct pl_search_places places = {options->images,  options->image_count,
                                       options->sysroot, options->kallsyms,
                                       options->input,   !(options->flags & PL_ANALYSIS_NO_CACHE)};
@@ -84,6 +85,7 @@ struct pl_error *pl_analysis_commit(struct pl_analysis *analysis, enum pl_report
     PL_TRY(pl_analysis_describe_images(analysis));
     if (stage == PL_STAGE_COMPLETE)
         PL_TRY(pl_analysis_keep_timings(analysis));
+    PL_TRY_ALLOC(!pl_shortage_take());
     PL_TRY(pl_writer_commit(analysis->writer, &analysis->model, stage));
     /* An old report stays until the new one is whole. */
     const char *output = analysis->options.output;
@@ -122,6 +124,7 @@ static struct pl_error *attempt(const struct pl_analysis_options *options, const
 struct pl_error *pl_analysis_run(const struct pl_analysis_options *options, const char *draft,
                                  struct pl_worker *worker)
 {
+    pl_shortage_take();
     if (!(options->flags & PL_ANALYSIS_FOLLOW))
         return attempt(options, draft, worker, NULL);
     PL_AUTO_FREE char *successor = pl_draft_successor(draft);

@@ -108,6 +108,11 @@ void pl_pool_destroy(struct pl_pool *pool)
     free(pool);
 }
 
+unsigned pl_pool_size(const struct pl_pool *pool)
+{
+    return pool->thread_count + 1;
+}
+
 static void enqueue(struct pl_pool *pool, struct job_range range)
 {
     PL_LOCK(&pool->mutex);
@@ -137,17 +142,29 @@ bool pl_pool_is_done(struct pl_pool *pool, const struct pl_job_group *group)
     return !group->unfinished;
 }
 
+/* Only the group's own jobs: another's could be long, or could wait for this one. */
+static bool run_one_of(struct pl_pool *pool, const struct pl_job_group *group)
+{
+    for (size_t position = 0; position < pool->queue.count; position++) {
+        if (pool->queue.items[position].group == group) {
+            run_queued(pool, position);
+            return true;
+        }
+    }
+    return false;
+}
+
+void pl_pool_help(struct pl_pool *pool, struct pl_job_group *group)
+{
+    PL_LOCK(&pool->mutex);
+    run_one_of(pool, group);
+}
+
 struct pl_error *pl_pool_wait(struct pl_pool *pool, struct pl_job_group *group)
 {
     PL_LOCK(&pool->mutex);
     while (group->unfinished) {
-        /* Only the group's own jobs: another's could be long, or could wait for this one. */
-        size_t position = 0;
-        while (position < pool->queue.count && pool->queue.items[position].group != group)
-            position++;
-        if (position < pool->queue.count)
-            run_queued(pool, position);
-        else
+        if (!run_one_of(pool, group))
             pthread_cond_wait(&pool->changed, &pool->mutex);
     }
     return PL_TAKE(group->error);

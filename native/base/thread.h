@@ -34,12 +34,17 @@ struct pl_error *pl_pool_create(unsigned threads, struct pl_pool **pool);
 /* Wait for every group first. Accepts null. */
 void pl_pool_destroy(struct pl_pool *pool);
 
+/* With the thread that waits. */
+unsigned pl_pool_size(const struct pl_pool *pool);
+
 /* Queues `count` jobs, with indexes from 0. A job may queue and wait for jobs of its own. */
 void pl_pool_add(struct pl_pool *pool, struct pl_job_group *group, pl_job_function *function,
                  void *context, size_t count);
 void pl_pool_add_one(struct pl_pool *pool, struct pl_job_group *group, pl_job_function *function,
                      void *context, size_t index);
 bool pl_pool_is_done(struct pl_pool *pool, const struct pl_job_group *group);
+/* Runs one of the group's jobs, if any has not been started. */
+void pl_pool_help(struct pl_pool *pool, struct pl_job_group *group);
 /* Returns the first error. After one, the group's remaining jobs are skipped. */
 struct pl_error *pl_pool_wait(struct pl_pool *pool, struct pl_job_group *group);
 /* Adds and waits. */

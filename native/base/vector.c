@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "base/huge_pages.h"
 
 enum {
@@ -18,7 +19,7 @@ bool pl_vector_grow(void *items_address, size_t *capacity, size_t needed, size_t
         return false;
     void *items;
     memcpy(&items, items_address, sizeof items);
-    items = realloc(items, size);
+    items = pl_noted(realloc(items, size));
     if (!items)
         return false;
     pl_prefer_huge_pages(items, size);

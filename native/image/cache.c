@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <libdeflate.h>
 
+#include "base/cache_folder.h"
 #include "base/cursor.h"
 #include "base/map.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "pathline/common.h"
 
@@ -19,27 +19,7 @@ enum {
 };
 
 static const char CONTENTS[] = "contents";
-
-struct entry {
-    uint64_t used_ns;
-    uint64_t size;
-    const char *path;
-};
-
-struct listing {
-    struct pl_arena arena;
-    PL_VECTOR(struct entry) entries;
-    uint64_t size;
-};
-
-static char *cache_folder(void)
-{
-    const char *root = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (root && root[0] == '/')
-        return pl_format("%s/pathline/sections", root);
-    return home && *home ? pl_format("%s/.cache/pathline/sections", home) : NULL;
-}
+static const char FOLDER[] = "sections";
 
 /* The build-id alone would not do: dwz and strip change a file and keep it. A compressed section's
  * last bytes hold the checksum of its contents, so copies of the file match. For a plain section
@@ -69,7 +49,7 @@ static char *entry_name(const struct pl_elf *elf, const struct pl_elf_section *s
 
 static char *entry_path(const char *name)
 {
-    PL_AUTO_FREE char *folder = cache_folder();
+    PL_AUTO_FREE char *folder = pl_cache_folder(FOLDER);
     return folder && name ? pl_format("%s/%d-%s", folder, FORMAT_VERSION, name) : NULL;
 }
 
@@ -122,28 +102,6 @@ bool pl_cache_load(const struct pl_elf *elf, struct pl_elf_section *section)
     return section->unpacked.size;
 }
 
-static struct pl_error *list_entry(void *context, const char *path, const struct pl_file_info *info)
-{
-    struct listing *listing = context;
-    struct entry entry = {info->modified_ns, info->size, pl_arena_string(&listing->arena, path)};
-    PL_TRY_ALLOC(entry.path && pl_vector_push(&listing->entries, entry));
-    listing->size += entry.size;
-    return NULL;
-}
-
-static void make_room(const char *folder, uint64_t limit)
-{
-    struct listing listing = {0};
-    pl_error_destroy(pl_folder_walk(folder, 0, list_entry, &listing));
-    pl_vector_sort_by_key(&listing.entries);
-    for (size_t i = 0; i < listing.entries.count && listing.size > limit; i++) {
-        pl_file_remove(listing.entries.items[i].path);
-        listing.size -= listing.entries.items[i].size;
-    }
-    pl_vector_deinit(&listing.entries);
-    pl_arena_deinit(&listing.arena);
-}
-
 static uint64_t size_limit(void)
 {
     const char *setting = getenv("PATHLINE_CACHE_MB");
@@ -155,12 +113,12 @@ void pl_cache_store_named(const char *name, struct pl_bytes contents)
 {
     uint32_t checksum;
     uint64_t limit = size_limit();
-    PL_AUTO_FREE char *folder = cache_folder();
+    PL_AUTO_FREE char *folder = pl_cache_folder(FOLDER);
     PL_AUTO_FREE char *path = entry_path(name);
     if (contents.size + sizeof checksum > limit || !folder || !path ||
         !pl_succeeded(pl_folder_create(folder)))
         return;
-    make_room(folder, limit - contents.size - sizeof checksum);
+    pl_cache_folder_trim(folder, limit - contents.size - sizeof checksum);
     checksum = libdeflate_crc32(0, contents.data, contents.size);
     struct pl_bytes parts[] = {contents, {(const uint8_t *)&checksum, sizeof checksum}};
     pl_error_destroy(pl_file_store_parts(path, parts, PL_COUNT_OF(parts)));

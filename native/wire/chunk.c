@@ -14,7 +14,7 @@ enum {
     WINDOW_LOG = 19,
     THOROUGH_HASH_LOG = 17,
     /* A new frame is a place where a reader can start. */
-    LONGEST_FRAME = 32 << 20,
+    LONGEST_FRAME = 4 << 20,
 };
 
 static uint32_t checksum_of(const uint8_t *chunk, size_t size)

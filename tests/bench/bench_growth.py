@@ -10,6 +10,8 @@ from cases import FOLDER, cases, use_own_cache
 from measuring import BUILD, PATHLINE, Cost, measure, median, output_of
 
 MOST_SAMPLES = 100_000_000
+# The kernel refuses each process more memory than this, mapped files aside.
+LIMITED: list[str | Path] = ["prlimit", f"--data={10**9}", PATHLINE]
 LONG, REPORT = FOLDER / "long.data", FOLDER / "long.plr"
 VIEWS = [
     ["functions"],
@@ -24,14 +26,14 @@ def analyze(recording: Path, runs: int) -> tuple[int, Cost]:
     costs = []
     for _ in range(runs):
         REPORT.unlink(missing_ok=True)
-        costs.append(measure([PATHLINE, "analyze", recording, "-o", REPORT]))
+        costs.append(measure([*LIMITED, "analyze", recording, "-o", REPORT]))
     summary = output_of(PATHLINE, "report", REPORT, "--view", "summary", "--format", "json")
     return json.loads(summary)["rows"][0]["samples"], median(costs)
 
 
 def show(recording: Path, samples: int, cost: Cost, before: Cost | None) -> None:
     browsing = max(
-        measure([PATHLINE, "report", REPORT, "--view", *view]).megabytes for view in VIEWS
+        measure([*LIMITED, "report", REPORT, "--view", *view]).megabytes for view in VIEWS
     )
     growth = f"{cost.wall / before.wall:8.1f}x" if before else ""
     print(
