@@ -17,7 +17,16 @@ from pathlib import Path
 from support import spe
 from support.capture import RECORDS, chunk, chunks, finish, recording, running, write_tree
 from support.formats import FORMATS, RECORDED, every_view, save_views
-from support.specified import EVENT, SAMPLE, TARGET, fields, read_capture, records, whole_chunk
+from support.specified import (
+    EVENT,
+    FILE,
+    SAMPLE,
+    TARGET,
+    fields,
+    read_capture,
+    records,
+    whole_chunk,
+)
 from support.streamline_annotations import RED, counter, message, now
 from support.tool import PATHLINE, ROOT, WORKLOADS, pathline, rows, run
 
@@ -149,18 +158,24 @@ def record_spe():
 
 
 def hide_machine(capture):
-    """Rewrites the TARGET chunk: another host name and kernel release, and no kernel build-id."""
-    stream = (capture / "stream").read_bytes()
-    [(offset, size)] = [(offset, size) for kind, offset, size in chunks(capture) if kind == TARGET]
-    target = fields(stream[offset + 20 : offset + size]) | {2: b"fixture\0", 3: b"6.1\0", 4: b""}
-    target[7] = b""  # the kinds of core
-    other = chunk(TARGET, *(target[tag] for tag in range(1, max(target) + 1)))
-    (capture / "stream").write_bytes(stream[:offset] + other + stream[offset + size :])
+    """Drops the vdso, the kernel's build-id and the kinds of core, and renames host and kernel."""
+    stream, kept = (capture / "stream").read_bytes(), bytearray()
+    for kind, offset, size in chunks(capture):
+        whole = stream[offset : offset + size]
+        if kind == TARGET:
+            target = fields(whole[20:]) | {2: b"fixture\0", 3: b"6.1\0", 4: b"", 7: b""}
+            kept += chunk(TARGET, *(target[tag] for tag in range(1, max(target) + 1)))
+        elif kind != FILE or fields(whole[20:])[7] != b"vdso\0":
+            kept += whole
+    (capture / "stream").write_bytes(kept)
+    (capture / "files/vdso").unlink(missing_ok=True)
+    unpacked = b"".join(payload for _, payload in read_capture(capture))
+    assert os.uname().release.encode() not in unpacked
+    assert bytes(ROOT) not in unpacked
 
 
 def keep(name):
     capture, report = WORK / f"{name}.plc", WORK / f"{name}.plr"
-    (capture / "files/vdso").unlink(missing_ok=True)
     hide_machine(capture)
     pathline("analyze", capture, "-o", report)
     found = [row["file"] for row in rows(report, "images") if row["file"]]

@@ -15,7 +15,7 @@ static inline int pl_next_option(int count, char **words, const char *letters,
     int code = getopt_long(count, words, letters, options, &index);
     if (index < 0 || code == '?' || code == ':')
         return code;
-    int place = optind - (optarg == words[optind - 1] ? 2 : 1);
+    int place = optind - (optarg && optarg == words[optind - 1] ? 2 : 1);
     if (strcspn(words[place], "=") == strlen("--") + strlen(options[index].name))
         return code;
     optind = place + 1;

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 from support import annotated, specified
-from support.capture import RECORDS
+from support.capture import HELLO, RECORDS, STARTED, chunk
 from support.formats import FORMATS, RECORDED, every_view, expected_views
 from support.library import INCLUDE, build_client
 from support.tool import ROOT, pathline, rows, run
@@ -96,10 +96,10 @@ def test_a_newer_report_is_refused_by_name(tmp_path):
 
 def test_a_newer_capture_is_refused_by_name(tmp_path):
     newer = shutil.copytree(CAPTURES[-1], tmp_path / "newer.plc")
-    (newer / "stream").write_bytes(specified.whole_chunk(1, b"\1\1\x4d\2\x0bpathline 9\0"))
+    (newer / "stream").write_bytes(chunk(HELLO, bytes([77]), b"pathline 9\0"))
     said = pathline("report", newer, status=1).stderr
     assert re.search(r"newer.plc has capture format 77, from pathline 9.* up to \d", said)
-    assert "newer Pathline" in said or "upgrade Pathline" in said
+    assert "install a newer Pathline" in said
 
 
 def test_newer_annotations_are_refused_by_name(tmp_path):
@@ -136,7 +136,7 @@ def test_the_page_on_captures_suffices_for_a_reader(analysed):
     capture, report = analysed
     found = list(specified.read_capture(capture))
     events = [specified.fields(payload) for kind, payload in found if kind == specified.EVENT]
-    [started] = [specified.fields(payload)[1] for kind, payload in found if kind == 6]
+    [started] = [specified.fields(payload)[1] for kind, payload in found if kind == STARTED]
     start, end = int.from_bytes(started, "little"), rows(report, "info")[0]["duration"]
     samples = Counter()
     for kind, payload in found:

@@ -162,6 +162,7 @@ def test_views_of_a_thread_that_is_not_utf8(form):
             found = chain(*csv.reader(io.StringIO(text))) if form == "csv" else text.split()
         assert THREAD in found, view
 
+
 @pytest.mark.parametrize("form", ["folded", "html", "svg", "pprof", "perfetto"])
 def test_exports_of_a_thread_that_is_not_utf8(form):
     data = pathline("export", REPORT, "--format", form, text=False).stdout

@@ -6,10 +6,10 @@ import struct
 import zlib
 from collections import defaultdict
 
-from support.capture import RECORDS, chunks
+from support.capture import chunks
 from support.tool import ROOT
 
-TARGET, EVENT, COUNTER = 3, 4, 5
+TARGET, EVENT, FILE = 3, 4, 8
 SAMPLE, READING = 9, 0x504C0001
 FILTERED, SAME_ADDRESS = 0x100, 0x504C
 TABLE, SEGMENT, ATTACHMENT = 1, 2, 3
@@ -108,11 +108,6 @@ def read_capture(capture):
 def whole_chunk(kind, payload):
     header = b"PLCK" + struct.pack("<HHII", kind, 0, len(payload), len(payload))
     return header + struct.pack("<I", zlib.crc32(header + payload)) + payload
-
-
-def capture_records(capture):
-    payloads = (payload for kind, payload in read_capture(capture) if kind == RECORDS)
-    return [record for payload in payloads for record in records(payload)]
 
 
 class Report:
