@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "source/limits.h"
 
 /* A source that promises nothing, like a perf.data without rounds, must not take all memory. Past
  * these limits the older half goes ahead. */
@@ -46,7 +47,7 @@ static struct pl_error *read_batch(struct pl_order *order, uint64_t *ordered_unt
     PL_TRY_ALLOC(pl_vector_resize(&order->batches, order->batches.count + 1));
     struct pl_held_batch *held = pl_vector_last(&order->batches);
     struct pl_batch *batch = &held->batch;
-    struct pl_error *error = order->source->read(order->source, batch);
+    struct pl_error *error = pl_source_read(order->source, batch);
     order->held_bytes += batch->storage.capacity;
     order->mapped_bytes += batch->mapped.size;
     if (order->mapped_bytes > MOST_MAPPED_BYTES)

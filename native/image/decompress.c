@@ -102,10 +102,12 @@ static enum progress step_zstd(void *state, uint8_t *place, size_t *unused)
     return ZSTD_isError(status) || !output.pos ? FAILED : GOES_ON;
 }
 
-static bool run_steps(step_function *step, void *stream, struct pl_buffer *contents)
+static bool run_steps(step_function *step, void *stream, size_t packed_size,
+                      struct pl_buffer *contents)
 {
+    uint64_t limit = PL_MIN((uint64_t)packed_size * LARGEST_RATIO, (uint64_t)LARGEST_FILE);
     enum progress progress = GOES_ON;
-    while (progress == GOES_ON && contents->size < LARGEST_FILE) {
+    while (progress == GOES_ON && contents->size < limit) {
         uint8_t *place = pl_buffer_extend(contents, STEP);
         if (!place)
             return false;
@@ -124,16 +126,16 @@ bool pl_decompress_file(struct pl_bytes packed, struct pl_buffer *contents)
     if (compression == PL_COMPRESSION_GZIP) {
         z_stream stream = {.next_in = packed.data, .avail_in = (uInt)packed.size};
         done = inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK &&
-               run_steps(step_gzip, &stream, contents);
+               run_steps(step_gzip, &stream, packed.size, contents);
         inflateEnd(&stream);
     } else if (compression == PL_COMPRESSION_XZ) {
         lzma_stream stream = {.next_in = packed.data, .avail_in = packed.size};
         done = lzma_stream_decoder(&stream, LARGEST_FILE, 0) == LZMA_OK &&
-               run_steps(step_xz, &stream, contents);
+               run_steps(step_xz, &stream, packed.size, contents);
         lzma_end(&stream);
     } else if (compression == PL_COMPRESSION_ZSTD) {
         struct zstd_stream stream = {ZSTD_createDCtx(), {packed.data, packed.size, 0}};
-        done = stream.context && run_steps(step_zstd, &stream, contents);
+        done = stream.context && run_steps(step_zstd, &stream, packed.size, contents);
         ZSTD_freeDCtx(stream.context);
     }
     return done;

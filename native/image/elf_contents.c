@@ -98,6 +98,7 @@ struct pl_bytes pl_elf_contents(const struct pl_elf *elf, struct pl_elf_section 
     const struct pl_elf_section *relocations = relocations_for(elf, section);
     if ((section->flags & SHF_COMPRESSED) || pl_starts_with(section->name, ".zdebug")) {
         section->unpacked = decompress(elf, section, stored);
+        section->resists_unpacking = !section->unpacked.data;
     } else if (relocations) {
         struct pl_buffer copy = {0};
         pl_buffer_put(&copy, stored.data, stored.size);

@@ -122,7 +122,11 @@ static struct pl_error *parse(struct pl_elf *elf)
         pl_buffer_deinit(&elf->own_bytes);
         pl_file_unmap(&elf->mapping);
         elf->own_bytes = contents;
-        elf->bytes = unpacked ? pl_buffer_bytes(&contents) : (struct pl_bytes){0};
+        elf->bytes = pl_buffer_bytes(&contents);
+        PL_TRY_ALLOC(!contents.failed);
+        if (!unpacked)
+            return pl_error_create(PL_ERROR_LIMIT, "%s is damaged, or unpacks to too much",
+                                   elf->path);
     }
     elf_version(EV_CURRENT);
     /* libelf writes to the bytes only when asked to change the file. */

@@ -23,6 +23,7 @@ struct pl_elf_section {
     uint64_t entry_size;
     Elf_Data *table;          /* of symbols or relocations */
     struct pl_bytes unpacked; /* decompressed or relocated; allocated, or part of `cached` */
+    bool resists_unpacking;   /* it is damaged, or claims too much */
     struct pl_bytes cached;   /* a mapping */
 };
 
