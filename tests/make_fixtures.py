@@ -180,7 +180,9 @@ def keep(name):
     pathline("analyze", capture, "-o", report)
     found = [row["file"] for row in rows(report, "images") if row["file"]]
     assert all(file.startswith(str(capture)) for file in found), found
-    assert all(file.stat().st_size < 100_000 for file in capture.rglob("*")), "a real kallsyms?"
+    assert all(
+        file.stat().st_size < 1000 for file in capture.rglob("kallsyms*")
+    ), "a real kallsyms?"
     capture_version = (capture / "stream").read_bytes()[22]
     report_version = struct.unpack_from("<I", report.read_bytes(), 8)[0]
     kept_capture = FORMATS / f"capture-{capture_version}" / capture.name
