@@ -74,6 +74,11 @@ struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis)
 struct pl_error *pl_analysis_warn_of_recording(struct pl_analysis *analysis)
 {
     const struct pl_recording *recording = &analysis->source->recording;
+    if (recording->cpu_count > PL_MAX_CPUS)
+        PL_TRY(pl_analysis_warn(analysis, "recording", "select by thread instead of by core",
+                                "the target has more than %d cores; events on the others count, "
+                                "but their core is unknown",
+                                PL_MAX_CPUS));
     for (size_t i = 0; i < recording->warnings.count; i++)
         PL_TRY(pl_analysis_warn(analysis, "recording", recording->warnings.items[i].remedy, "%s",
                                 recording->warnings.items[i].text));

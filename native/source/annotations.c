@@ -39,7 +39,7 @@ struct carried {
     uint32_t size;
     uint32_t pid;
     uint32_t tid;
-    struct pl_annotation_event annotation;
+    uint8_t numbers[offsetof(struct pl_annotation_event, text)]; /* the start of the annotation */
 };
 
 struct feeding {
@@ -70,7 +70,8 @@ struct pl_error *pl_annotation_decoder_add(struct pl_annotation_decoder *decoder
 {
     struct pl_buffer *waiting = &decoder->waiting;
     const struct pl_annotation_event *annotation = &event->annotation;
-    struct carried carried = {event->time_ns, 0, event->pid, event->tid, *annotation};
+    struct carried carried = {event->time_ns, .pid = event->pid, .tid = event->tid};
+    memcpy(carried.numbers, annotation, sizeof carried.numbers);
     size_t start = waiting->size;
     PL_TRY_ALLOC(pl_buffer_extend(waiting, sizeof carried));
     pl_buffer_put_string(waiting, annotation->text);
@@ -88,13 +89,12 @@ void pl_annotation_decode(const struct pl_raw_event *raw, struct pl_event *event
     struct carried carried;
     memcpy(&carried, raw->data, sizeof carried);
     struct pl_cursor rest = pl_cursor_at((struct pl_bytes){raw->data, raw->size}, sizeof carried);
-    *event = (struct pl_event){PL_EVENT_ANNOTATION,
-                               PL_NONE,
-                               carried.time_ns,
-                               carried.pid,
-                               carried.tid,
-                               PL_NONE,
-                               .annotation = carried.annotation};
+    event->kind = PL_EVENT_ANNOTATION;
+    event->source = event->cpu = PL_NONE;
+    event->time_ns = carried.time_ns;
+    event->pid = carried.pid;
+    event->tid = carried.tid;
+    memcpy(&event->annotation, carried.numbers, sizeof carried.numbers);
     event->annotation.text = pl_cursor_string(&rest);
     event->annotation.name = pl_cursor_string(&rest);
     event->annotation.unit = pl_cursor_string(&rest);
