@@ -2,6 +2,8 @@
 #ifndef PL_BASE_ERROR_H
 #define PL_BASE_ERROR_H
 
+#include <errno.h>
+
 #include "base/compiler.h"
 #include "pathline/common.h"
 
@@ -34,7 +36,17 @@ static inline void *pl_noted(void *allocated)
     return allocated;
 }
 
-/* Inline, so that static analysis can see that it is not null. */
+/* For a library that does not tell why it failed: clear errno, call it, and pass this whether it
+ * succeeded. Returns that. */
+static inline bool pl_library_succeeded(bool has_succeeded)
+{
+    if (!has_succeeded && errno == ENOMEM)
+        pl_shortage_note();
+    return has_succeeded;
+}
+
+/* Notes a shortage, so call it only for one. Inline, so that static analysis can see that it is not
+ * null. */
 static inline struct pl_error *pl_error_no_memory(void)
 {
     extern struct pl_error pl_static_no_memory;

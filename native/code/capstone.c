@@ -111,7 +111,8 @@ struct pl_error *pl_capstone_open(struct pl_capstone **capstone)
     const char *chosen = getenv("PATHLINE_CAPSTONE");
     if (chosen && !*chosen)
         chosen = NULL;
-    if (load(opened, chosen)) {
+    errno = 0;
+    if (pl_library_succeeded(load(opened, chosen))) {
         *capstone = opened;
         return NULL;
     }

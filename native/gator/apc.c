@@ -106,7 +106,7 @@ struct pl_error *pl_apc_open_frames(struct pl_apc *apc, int *fd)
     if (apc->data)
         PL_TRY(pl_folder_create_temporary(&folder));
     PL_AUTO_FREE char *path = pl_format("%s/" PL_APC_DATA_NAME, folder ? folder : apc->path);
-    struct pl_error *error = pl_error_no_memory();
+    struct pl_error *error = path ? NULL : pl_error_no_memory();
     if (path)
         error = folder ? pl_file_create(path, false, fd) : pl_file_open(path, fd);
     if (!folder)

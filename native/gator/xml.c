@@ -144,6 +144,8 @@ struct pl_error *pl_xml_parse(struct pl_bytes bytes, const char *name, struct pl
     struct pl_error *error = NULL;
     if (XML_Parse(builder.parser, text, (int)bytes.size, XML_TRUE) == XML_STATUS_OK)
         *root = builder.root;
+    else if (XML_GetErrorCode(builder.parser) == XML_ERROR_NO_MEMORY)
+        error = pl_error_no_memory();
     else
         error = pl_error_advise(
             pl_error_create(PL_ERROR_FORMAT, "%s, line %lu: %s", name,

@@ -138,7 +138,7 @@ static char *split_path(void *context, const char *folder, const char *name, uns
         add_beside(&places, image->path, pl_path_name(name));
         add_given(&places, image->owner, pl_path_name(name));
     }
-    return attempt < places.paths.count ? strdup(places.paths.items[attempt]) : NULL;
+    return attempt < places.paths.count ? pl_noted(strdup(places.paths.items[attempt])) : NULL;
 }
 
 struct pl_error *pl_find_dwarf_files(struct pl_image *image)
