@@ -120,6 +120,30 @@ const char *pl_fields_text(const struct pl_fields *fields, const char *name)
     return text;
 }
 
+static bool is_escaped_byte(const char *text)
+{
+    return strncmp(text, "\\x", 2) == 0 && strspn(text + 2, "89abcdef") >= 1 &&
+           strspn(text + 2, "0123456789abcdef") >= 2;
+}
+
+const char *pl_fields_name(const struct pl_fields *fields, const char *name)
+{
+    char *text = (char *)pl_fields_text(fields, name); /* the arena's own copy */
+    if (!text)
+        return NULL;
+    char *end = text;
+    for (const char *next = text; *next; end++) {
+        if (is_escaped_byte(next)) {
+            *end = (char)strtoul((char[]){next[2], next[3], '\0'}, NULL, 16);
+            next += strlen("\\xNN");
+        } else {
+            *end = *next++;
+        }
+    }
+    *end = '\0';
+    return text;
+}
+
 const char **pl_jni_texts(JNIEnv *env, jobjectArray array, struct pl_arena *arena, uint32_t *count)
 {
     const char **texts = allocate_for(env, array, sizeof *texts, arena, count);

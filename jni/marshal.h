@@ -31,6 +31,8 @@ uint64_t pl_fields_long(const struct pl_fields *fields, const char *name);
 double pl_fields_double(const struct pl_fields *fields, const char *name);
 /* Null for a null string. */
 const char *pl_fields_text(const struct pl_fields *fields, const char *name);
+/* For a name that the library gave: \x80 to \xff become the bytes that they stand for. */
+const char *pl_fields_name(const struct pl_fields *fields, const char *name);
 const char **pl_fields_texts(const struct pl_fields *fields, const char *name, uint32_t *count);
 const uint32_t *pl_fields_ints(const struct pl_fields *fields, const char *name, uint32_t *count);
 const uint64_t *pl_fields_longs(const struct pl_fields *fields, const char *name, uint32_t *count);

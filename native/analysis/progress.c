@@ -8,7 +8,8 @@
 static const uint64_t PROGRESS_INTERVAL_NS = 50 * PL_NS_PER_MS;
 
 enum {
-    WHOLE = 1000
+    LINES = 650,
+    WHOLE = 1000,
 };
 
 /* The part of the whole that each stage fills as it goes. Any other stage leaves it as it is. */
@@ -19,10 +20,10 @@ static const struct {
 } PARTS[] = {
     {"Unwinding", 0, 550},
     {"Decoding SPE", 0, 550},
-    {"Reading symbols", 550, 650},
-    {"Unpacking debug information", 650, 950},
-    {"Reading debug information", 650, 950},
-    {"Keeping code", 650, 950},
+    {"Reading symbols", 550, LINES},
+    {"Unpacking debug information", LINES, 950},
+    {"Reading debug information", LINES, 950},
+    {"Keeping code", LINES, 950},
     {"Keeping sources", 950, WHOLE},
 };
 
@@ -77,11 +78,13 @@ void pl_analysis_progress(struct pl_analysis *analysis, const char *stage, const
     if (progress->timings.count == known && now_ns - progress->sent_ns < PROGRESS_INTERVAL_NS)
         return;
     progress->sent_ns = now_ns;
+    /* A live analysis has no known end until its capture has one. */
+    bool has_end = !analysis->live || progress->reached >= LINES;
     struct pl_task_event event = {.kind = PL_TASK_PROGRESS,
                                   .text = stage,
                                   .detail = subject,
-                                  .done = analysis->live ? 0 : progress->reached,
-                                  .total = analysis->live ? 0 : WHOLE,
+                                  .done = has_end ? progress->reached : 0,
+                                  .total = has_end ? WHOLE : 0,
                                   .samples = analysis->sample_count};
     pl_worker_send(analysis->worker, &event);
 }

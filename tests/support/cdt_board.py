@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-from support.ssh_server import PASSWORD, Server, asyncssh, run_command
+from support.ssh_server import PASSWORD, asyncssh, listen, run_command
 
 # Without a terminal, nothing else ends a line at the client's carriage return.
 SHELL = r"""exec bash -c 'exec sh < <(stdbuf -o0 tr "\r" "\n" 2>/dev/null) 2>&1'"""
@@ -25,24 +25,9 @@ async def run_command_or_shell(session):
 
 async def serve(folder):
     host_key = asyncssh.generate_private_key("ecdsa-sha2-nistp256")
-    user_key = asyncssh.generate_private_key("ssh-ed25519")
-    (folder / "key").touch(0o600)
-    user_key.write_private_key(folder / "key")
-    server = await asyncssh.listen(
-        "127.0.0.1",
-        0,
-        config=None,
-        server_factory=lambda: Server(folder / "attempts"),
-        server_host_keys=[host_key],
-        authorized_client_keys=asyncssh.import_authorized_keys(
-            user_key.export_public_key().decode()
-        ),
-        kbdint_auth=False,
-        process_factory=run_command_or_shell,
-        sftp_factory=True,
-        encoding=None,
+    port = await listen(
+        folder, host_key, None, process_factory=run_command_or_shell, sftp_factory=True
     )
-    port = server.sockets[0].getsockname()[1]
     known = f"[127.0.0.1]:{port} {host_key.export_public_key().decode()}"
     (folder / "known_hosts").write_text(known)
     print(port, PASSWORD, flush=True)

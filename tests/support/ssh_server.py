@@ -57,13 +57,12 @@ async def run_command(session):
     session.exit(await child.wait())
 
 
-async def serve(folder):
-    os.environ["PATH"] = f"{folder}/bin:{os.environ['PATH']}"
-    host_key = asyncssh.generate_private_key("ssh-ed25519")
+async def listen(folder, host_key, passphrase, **options):
+    """Writes the user's key to FOLDER/key, starts the server, and returns its port."""
     user_key = asyncssh.generate_private_key("ssh-ed25519")
     (folder / "key").touch(0o600)
     user_key.write_private_key(
-        folder / "key", passphrase=PASSPHRASE, rounds=1, ignore_few_rounds=True
+        folder / "key", passphrase=passphrase, rounds=1, ignore_few_rounds=True
     )
     (folder / "attempts").touch()
     server = await asyncssh.listen(
@@ -76,10 +75,16 @@ async def serve(folder):
             user_key.export_public_key().decode()
         ),
         kbdint_auth=False,
-        process_factory=run_command,
         encoding=None,
+        **options,
     )
-    port = server.sockets[0].getsockname()[1]
+    return server.sockets[0].getsockname()[1]
+
+
+async def serve(folder):
+    os.environ["PATH"] = f"{folder}/bin:{os.environ['PATH']}"
+    host_key = asyncssh.generate_private_key("ssh-ed25519")
+    port = await listen(folder, host_key, PASSPHRASE, process_factory=run_command)
     print(port, host_key.get_fingerprint(), PASSWORD, PASSPHRASE, flush=True)
     await asyncio.to_thread(sys.stdin.read)
 

@@ -18,14 +18,14 @@ public final class Catalog {
 
     /** The columns are those of pl_catalog_list. */
     public static Table list(Path folder) throws PathlineException {
-        return Table.take(Native.get().listCatalog(folder.toString()), null);
+        return Table.take(Native.get().listCatalog(FileNames.check(folder.toString())), null);
     }
 
     /** The capture beside a report that it was made from, whatever that is called now. */
     public static Optional<Path> captureOf(Path report) throws PathlineException {
         return list(report.getParent())
                 .find(row -> row.text("path").equals(report.toString()) && row.hasValue("capture"))
-                .map(row -> Path.of(row.text("capture")));
+                .map(row -> row.text("capture")).filter(FileNames::isUsable).map(Path::of);
     }
 
     /** A file's name without the suffix of a capture or report. */

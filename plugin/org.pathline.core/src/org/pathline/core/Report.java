@@ -13,7 +13,7 @@ public final class Report implements AutoCloseable {
     private final Queue<Cancellation> running = new ConcurrentLinkedQueue<>();
 
     public Report(Path path) throws PathlineException {
-        handle = new Handle(Native.get().openReport(path.toString()));
+        handle = new Handle(Native.get().openReport(FileNames.check(path.toString())));
     }
 
     public Table query(Query query, Cancellation cancellation) throws PathlineException {

@@ -1,6 +1,6 @@
 package org.pathline.core;
 
-import java.nio.charset.StandardCharsets;
+import org.pathline.core.internal.Texts;
 
 /** One row of a table. Cells are read by the name of their column. */
 public final class Row {
@@ -44,7 +44,7 @@ public final class Row {
     public String text(String column) {
         Table.Cells cells = table.cells(column);
         int start = index == 0 ? 0 : cells.textEnds()[index - 1];
-        return new String(cells.texts(), start, cells.textEnds()[index] - start, StandardCharsets.UTF_8);
+        return Texts.decode(cells.texts(), start, cells.textEnds()[index] - start);
     }
 
     public boolean hasValue(String column) {

@@ -18,6 +18,7 @@ public final class Task implements AutoCloseable {
     }
 
     public static Task start(AnalysisRequest request) throws PathlineException {
+        FileNames.check(request.input().toString());
         return new Task(Native.get().startAnalysis(request, Native.get().program()));
     }
 

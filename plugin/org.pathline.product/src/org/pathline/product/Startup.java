@@ -18,6 +18,7 @@ import org.eclipse.ui.IStartup;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.PlatformUI;
 import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.Stored;
 import org.pathline.ui.internal.data.Captures;
 import org.pathline.ui.internal.data.DataView;
 
@@ -40,7 +41,7 @@ public final class Startup implements IStartup {
 
     /** Eclipse's first window is too small for a report. Later ones keep the size that the user left. */
     private static void enlarge(Shell window) {
-        IDialogSettings settings = Activator.settings("workbench");
+        IDialogSettings settings = Stored.settings("workbench");
         if (!settings.getBoolean("isSized")) {
             settings.put("isSized", true);
             Rectangle screen = window.getMonitor().getClientArea();

@@ -4,7 +4,6 @@ import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.IStatus;
 import org.eclipse.core.runtime.Status;
 import org.eclipse.core.runtime.jobs.Job;
-import org.eclipse.core.runtime.preferences.InstanceScope;
 import org.eclipse.jface.preference.IPreferenceStore;
 import org.eclipse.swt.widgets.Control;
 import org.eclipse.ui.IActionBars;
@@ -12,8 +11,8 @@ import org.eclipse.ui.IEditorSite;
 import org.eclipse.ui.IViewSite;
 import org.eclipse.ui.IWorkbenchPart;
 import org.eclipse.ui.PlatformUI;
-import org.eclipse.ui.preferences.ScopedPreferenceStore;
 import org.pathline.ui.internal.Formats;
+import org.pathline.ui.internal.Stored;
 
 /** What all of this bundle shares: its name, its preferences and its kind of job. */
 public final class DebugBundle {
@@ -22,7 +21,7 @@ public final class DebugBundle {
     public static final String SEARCHES_PROJECTS = "searchesProjects";
     /** How many functions, and how many lines, Hotspots lists. */
     public static final String HOTSPOT_COUNT = "hotspotCount";
-    public static final IPreferenceStore PREFERENCES = new ScopedPreferenceStore(InstanceScope.INSTANCE, ID);
+    public static final IPreferenceStore PREFERENCES = Stored.preferences(ID);
 
     static {
         PREFERENCES.setDefault(SEARCHES_PROJECTS, true);

@@ -1,6 +1,7 @@
 package org.pathline.debug.internal;
 
 import org.eclipse.core.runtime.CoreException;
+import org.pathline.core.PathlineException;
 import org.pathline.ui.internal.Errors;
 
 /** Why a launch or a debugger cannot do what was asked, and what the user can do about it. */
@@ -16,6 +17,10 @@ public final class Problem extends Exception {
 
     public Problem(CoreException cause) {
         this(cause.getStatus().getMessage(), "");
+    }
+
+    public Problem(PathlineException cause) {
+        this(cause.getMessage(), cause.remedy());
     }
 
     /** Tells the user, and not the log. Callable from any thread. */

@@ -1,14 +1,10 @@
 package org.pathline.ui.internal;
 
 import org.eclipse.core.runtime.jobs.Job;
-import org.eclipse.jface.dialogs.DialogSettings;
-import org.eclipse.jface.dialogs.IDialogSettings;
 import org.eclipse.swt.widgets.Display;
 import org.eclipse.ui.PlatformUI;
 import org.eclipse.ui.plugin.AbstractUIPlugin;
-import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
-import org.osgi.framework.FrameworkUtil;
 import org.pathline.core.internal.Native;
 import org.pathline.ui.internal.data.TaskJob;
 
@@ -23,6 +19,7 @@ public final class Activator extends AbstractUIPlugin {
         super.start(context);
         if (PlatformUI.isWorkbenchRunning()) {
             Native.forbid(PlatformUI.getWorkbench().getDisplay().getThread());
+            later(Stored::claim);
         }
     }
 
@@ -31,13 +28,6 @@ public final class Activator extends AbstractUIPlugin {
         TaskJob.stopAll();
         Job.getJobManager().join(JOB_FAMILY, null);
         super.stop(context);
-    }
-
-    /** What is remembered between runs, in the workspace. */
-    public static IDialogSettings settings(String section) {
-        Bundle bundle = FrameworkUtil.getBundle(Activator.class);
-        return DialogSettings.getOrCreateSection(PlatformUI.getDialogSettingsProvider(bundle).getDialogSettings(),
-                section);
     }
 
     /** Runs on the user interface's thread, unless the workbench has closed by then. */

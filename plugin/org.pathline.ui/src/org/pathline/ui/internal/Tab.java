@@ -1,8 +1,18 @@
 package org.pathline.ui.internal;
 
-/** What a strip of tabs shows of a page. */
+/** A page, as a strip of tabs knows it. */
 public interface Tab {
-    String title();
+    /** What its tab shows. */
+    record Face(String title, Icon icon) {
+    }
 
-    Icon icon();
+    Face face();
+
+    default String title() {
+        return face().title();
+    }
+
+    default Icon icon() {
+        return face().icon();
+    }
 }

@@ -14,6 +14,7 @@ import org.eclipse.debug.core.ILaunchConfiguration;
 import org.eclipse.debug.core.ILaunchConfigurationType;
 import org.eclipse.debug.core.ILaunchConfigurationWorkingCopy;
 import org.eclipse.debug.core.ILaunchManager;
+import org.pathline.core.FileNames;
 import org.pathline.debug.internal.Messages;
 import org.pathline.debug.internal.Problem;
 import org.pathline.debug.internal.launch.Configuration;
@@ -34,7 +35,8 @@ final class DebugLaunches {
             }
             // A report may come from anywhere, so its command picks among the user's launches, and is never run.
             Optional<Path> program = origin.isPresent() ? new Configuration(origin.get()).localProgram()
-                    : Arrays.stream(DebugPlugin.parseArguments(command)).findFirst().map(File::new)
+                    : Arrays.stream(DebugPlugin.parseArguments(command)).findFirst().filter(FileNames::isUsable)
+                            .map(File::new)
                             .filter(File::isFile).map(File::toPath);
             Optional<ILaunchConfiguration> known = program
                     .flatMap(file -> Configuration.running(file, ILaunchManager.DEBUG_MODE).stream().findFirst());
@@ -56,13 +58,13 @@ final class DebugLaunches {
                 manager.generateLaunchConfigurationName(Messages.get("debugToHere.name", profiled.getName())));
         for (String shared : List.of(Keys.SETTINGS, ILaunchManager.ATTR_ENVIRONMENT_VARIABLES,
                 ILaunchManager.ATTR_APPEND_ENVIRONMENT_VARIABLES)) {
-            fresh.setAttribute(shared, profiled.getAttributes().get(shared));
+            Configuration.set(fresh, shared, profiled.getAttributes().get(shared));
         }
         for (Function<Keys, String> key : List.<Function<Keys, String>>of(Keys::project, Keys::program,
                 Keys::arguments, Keys::folder)) {
-            fresh.setAttribute(key.apply(Keys.CDT), profiled.getAttributes().get(key.apply(Keys.OWN)));
+            Configuration.set(fresh, key.apply(Keys.CDT), profiled.getAttributes().get(key.apply(Keys.OWN)));
         }
-        fresh.setAttribute(Keys.CDT_START_MODE, "run");
+        Configuration.set(fresh, Keys.CDT_START_MODE, "run");
         fresh.setMappedResources(profiled.getMappedResources());
         return Optional.of(fresh.doSave());
     }

@@ -33,6 +33,7 @@ import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.Stored;
 import org.pathline.ui.internal.grid.Column;
 import org.pathline.ui.internal.grid.Columns;
 import org.pathline.ui.internal.grid.Grid;
@@ -120,7 +121,7 @@ public final class HotspotsView extends ViewPart {
     }
 
     private void createActions() {
-        IDialogSettings settings = Activator.settings(ID);
+        IDialogSettings settings = Stored.settings(ID);
         link = Actions.toggle(Messages.get("hotspots.link"), null, isOn -> settings.put(IS_UNLINKED, !isOn));
         link.setImageDescriptor(
                 PlatformUI.getWorkbench().getSharedImages().getImageDescriptor(ISharedImages.IMG_ELCL_SYNCED));

@@ -19,10 +19,12 @@ import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.variables.VariablesPlugin;
 import org.eclipse.debug.core.DebugPlugin;
 import org.eclipse.debug.core.ILaunchConfiguration;
+import org.eclipse.debug.core.ILaunchConfigurationWorkingCopy;
 import org.eclipse.debug.core.ILaunchManager;
 import org.eclipse.debug.ui.DebugUITools;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
+import org.pathline.core.FileNames;
 import org.pathline.core.Target;
 import org.pathline.debug.internal.DebugBundle;
 import org.pathline.debug.internal.Messages;
@@ -32,6 +34,9 @@ import org.pathline.ui.internal.source.SourceRules;
 
 /** Reads a launch configuration, Pathline's own or a debugger's, as something to profile. */
 public final class Configuration {
+    /** Of Pathline's attributes; see docs/workspace.md. */
+    private static final int VERSION = 1;
+
     private final ILaunchConfiguration configuration;
     private final Map<String, Object> attributes;
     private final boolean isOwn;
@@ -44,6 +49,16 @@ public final class Configuration {
         } catch (CoreException e) {
             throw new Problem(e);
         }
+        if (attributes.get(Keys.VERSION) instanceof Integer version && version > VERSION) {
+            throw new Problem(Messages.get("launch.newer", configuration.getName(), version, VERSION),
+                    Messages.get("launch.newer.remedy"));
+        }
+    }
+
+    /** Every change that Pathline makes goes through here. Null removes the attribute. */
+    public static void set(ILaunchConfigurationWorkingCopy copy, String key, Object value) {
+        copy.setAttribute(key, value);
+        copy.setAttribute(Keys.VERSION, VERSION);
     }
 
     /** The saved configurations that can run a program in a mode. */
@@ -93,7 +108,10 @@ public final class Configuration {
     }
 
     /** A relative path counts from the project, and may lead through its links. */
-    private Path inProject(String path) {
+    private Path inProject(String path) throws Problem {
+        if (!FileNames.isUsable(path)) {
+            throw new Problem(FileNames.refusal(path));
+        }
         Optional<IResource> member = project().filter(any -> !path.startsWith("/")).map(each -> each.findMember(path));
         return member.or(this::project).map(IResource::getLocation).map(location -> location.toFile().toPath())
                 .map(base -> member.isPresent() ? base : base.resolve(path)).orElse(Path.of(path));

@@ -7,7 +7,8 @@ public record Keys(String project, String program, String arguments, String fold
     public static final String TYPE = DebugBundle.ID + ".launch";
     public static final Keys OWN =
             new Keys(TYPE + ".project", TYPE + ".program", TYPE + ".arguments", TYPE + ".folder");
-    /** These three mean the same in a configuration of any type. */
+    /** These four mean the same in a configuration of any type. */
+    public static final String VERSION = TYPE + ".version";
     public static final String SETTINGS = TYPE + ".settings";
     public static final String REMOTE_PATH = TYPE + ".remotePath";
     public static final String COPIES = TYPE + ".copies";

@@ -6,18 +6,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 import org.eclipse.core.runtime.CoreException;
-import org.eclipse.core.runtime.preferences.InstanceScope;
 import org.eclipse.debug.core.DebugPlugin;
 import org.eclipse.debug.core.ILaunchConfiguration;
 import org.osgi.service.prefs.BackingStoreException;
 import org.osgi.service.prefs.Preferences;
 import org.pathline.core.Catalog;
+import org.pathline.core.FileNames;
 import org.pathline.debug.internal.DebugBundle;
+import org.pathline.ui.internal.Stored;
 import org.pathline.ui.internal.data.Captures;
 
 /** Remembers which launch configuration made each capture of the workspace. */
 public final class Origins {
-    private static final Preferences NODE = InstanceScope.INSTANCE.getNode(DebugBundle.ID).node("origins");
+    private static final Preferences NODE = Stored.node(DebugBundle.ID).node("origins");
 
     private Origins() {
     }
@@ -48,7 +49,7 @@ public final class Origins {
     public static void forgetDeleted() {
         try {
             for (String stem : NODE.keys()) {
-                if (Stream.of(Catalog.CAPTURE_SUFFIX, Catalog.REPORT_SUFFIX)
+                if (FileNames.isUsable(stem) && Stream.of(Catalog.CAPTURE_SUFFIX, Catalog.REPORT_SUFFIX)
                         .noneMatch(suffix -> Files.exists(Captures.folder().resolve(stem + suffix)))) {
                     NODE.remove(stem);
                 }

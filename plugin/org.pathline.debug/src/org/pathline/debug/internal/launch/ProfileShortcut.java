@@ -62,8 +62,8 @@ public final class ProfileShortcut implements ILaunchShortcut {
         try {
             ILaunchConfigurationWorkingCopy fresh = manager.getLaunchConfigurationType(Keys.TYPE).newInstance(null,
                     manager.generateLaunchConfigurationName(program.getName()));
-            fresh.setAttribute(Keys.OWN.project(), program.getProject().getName());
-            fresh.setAttribute(Keys.OWN.program(), program.getProjectRelativePath().toString());
+            Configuration.set(fresh, Keys.OWN.project(), program.getProject().getName());
+            Configuration.set(fresh, Keys.OWN.program(), program.getProjectRelativePath().toString());
             fresh.setMappedResources(new IResource[]{program.getProject()});
             return Optional.of(fresh.doSave());
         } catch (CoreException e) {

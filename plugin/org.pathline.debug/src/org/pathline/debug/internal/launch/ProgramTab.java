@@ -31,6 +31,7 @@ import org.eclipse.swt.widgets.Text;
 import org.pathline.debug.internal.DebugBundle;
 import org.pathline.debug.internal.Messages;
 import org.pathline.debug.internal.Problem;
+import org.pathline.ui.internal.Fields;
 import org.pathline.ui.internal.Icon;
 
 /** What a launch runs. For a configuration of CDT's, it edits CDT's own attributes. */
@@ -61,13 +62,13 @@ final class ProgramTab extends AbstractLaunchConfigurationTab {
 
         Composite form = section(page, Messages.get("tab.program.what"));
         project = field(form, Messages.get("tab.project"), Messages.get("tab.project.hint"));
-        button(form, Messages.get("tab.choose"), this::chooseProject);
+        Fields.button(form, Messages.get("tab.choose"), this::chooseProject);
         program = field(form, Messages.get("tab.file"), Messages.get("tab.file.hint"));
-        button(form, Messages.get("tab.choose"), this::chooseProgram);
+        Fields.button(form, Messages.get("tab.choose"), this::chooseProgram);
         arguments = field(form, Messages.get("tab.arguments"), "");
-        button(form, Messages.get("tab.variables"), this::insertVariable);
+        Fields.button(form, Messages.get("tab.variables"), this::insertVariable);
         folder = field(form, Messages.get("tab.folder"), Messages.get("tab.folder.hint"));
-        button(form, Messages.get("tab.choose"),
+        Fields.button(form, Messages.get("tab.choose"),
                 () -> Optional.ofNullable(new DirectoryDialog(getShell()).open()).ifPresent(folder::setText));
 
         Composite remote = section(page, Messages.get("tab.remote"));
@@ -95,13 +96,6 @@ final class ProgramTab extends AbstractLaunchConfigurationTab {
                 .applyTo(text);
         text.addListener(SWT.Modify, event -> scheduleUpdateJob());
         return text;
-    }
-
-    private void button(Composite form, String title, Runnable work) {
-        Button button = new Button(form, SWT.PUSH);
-        button.setText(title);
-        GridDataFactory.fillDefaults().applyTo(button);
-        button.addListener(SWT.Selection, event -> work.run());
     }
 
     private static List<IProject> openProjects() {
@@ -138,9 +132,10 @@ final class ProgramTab extends AbstractLaunchConfigurationTab {
         }
         List<IFile> programs = Executables.of(selected);
         read(copy).ifPresent(configuration -> {
-            copy.setAttribute(configuration.keys().project(), selected.getProject().getName());
+            Configuration.set(copy, configuration.keys().project(), selected.getProject().getName());
             if (programs.size() == 1) {
-                copy.setAttribute(configuration.keys().program(), programs.get(0).getProjectRelativePath().toString());
+                Configuration.set(copy, configuration.keys().program(),
+                        programs.get(0).getProjectRelativePath().toString());
                 copy.rename(getLaunchManager().generateLaunchConfigurationName(programs.get(0).getName()));
             }
         });
@@ -180,14 +175,14 @@ final class ProgramTab extends AbstractLaunchConfigurationTab {
         read(copy).ifPresent(configuration -> {
             fields(configuration.keys()).forEach((key, field) -> {
                 if (!field.getText().equals(oneLine(configuration.text(key)))) {
-                    copy.setAttribute(key, field.getText().isEmpty() ? null : field.getText());
+                    Configuration.set(copy, key, field.getText().isEmpty() ? null : field.getText());
                 }
             });
             if (!remotePath.getText().equals(configuration.remotePath())) {
-                copy.setAttribute(Keys.REMOTE_PATH, remotePath.getText());
+                Configuration.set(copy, Keys.REMOTE_PATH, remotePath.getText());
             }
             if (copies.getSelection() != configuration.copies()) {
-                copy.setAttribute(Keys.COPIES, copies.getSelection());
+                Configuration.set(copy, Keys.COPIES, copies.getSelection());
             }
         });
     }

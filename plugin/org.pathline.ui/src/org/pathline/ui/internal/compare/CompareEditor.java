@@ -7,24 +7,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jface.action.Action;
 import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.Separator;
-import org.eclipse.jface.action.ToolBarManager;
-import org.eclipse.jface.commands.ActionHandler;
-import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
-import org.eclipse.swt.custom.StackLayout;
 import org.eclipse.swt.widgets.Composite;
-import org.eclipse.swt.widgets.Text;
 import org.eclipse.ui.IEditorInput;
 import org.eclipse.ui.IEditorSite;
 import org.eclipse.ui.PartInitException;
-import org.eclipse.ui.contexts.IContextService;
-import org.eclipse.ui.handlers.IHandlerService;
-import org.eclipse.ui.part.EditorPart;
 import org.pathline.core.Row;
 import org.pathline.core.View;
 import org.pathline.ui.internal.Actions;
@@ -32,9 +23,7 @@ import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
-import org.pathline.ui.internal.Palette;
-import org.pathline.ui.internal.editor.ReportEditor;
-import org.pathline.ui.internal.editor.TabStrip;
+import org.pathline.ui.internal.editor.TabbedEditor;
 import org.pathline.ui.internal.export.ExportDialog;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
@@ -42,15 +31,11 @@ import org.pathline.ui.internal.source.ActiveReport;
 import org.pathline.ui.internal.source.SourceOpener;
 
 /** Shows what differs between runs: the verdict, a row of tabs and tools, and one page at a time. */
-public final class CompareEditor extends EditorPart {
+public final class CompareEditor extends TabbedEditor {
     public static final String ID = Activator.ID + ".compare";
-
-    private static final int FILTER_DELAY_MS = 120;
 
     private final Map<Page.Kind, Page> pages = new EnumMap<>(Page.Kind.class);
     private final Set<Page.Kind> loaded = EnumSet.noneOf(Page.Kind.class);
-    private final StackLayout stack = new StackLayout();
-    private final Runnable applyFilter = this::reloadPages;
     private final Action openSource =
             Actions.push(Messages.get("editor.openSource"), Icon.SOURCE, () -> whenOpen(() -> page().openSource()));
     private final List<Action> tools = List.of(
@@ -62,9 +47,6 @@ public final class CompareEditor extends EditorPart {
     private SourceOpener sources;
     private Loader lineFinder;
     private Header header;
-    private TabStrip tabs;
-    private Text filter;
-    private Composite body;
     private Page.Kind kind = Page.Kind.FUNCTIONS;
 
     @Override
@@ -84,11 +66,8 @@ public final class CompareEditor extends EditorPart {
         Composite root = new Composite(parent, SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(root);
         header = new Header(root, runs);
-        createTabRow(root);
-        body = new Composite(root, SWT.NONE);
-        body.setLayout(stack);
-        GridDataFactory.fillDefaults().grab(true, true).hint(1, 1).applyTo(body);
-        lineFinder = runs.latest().loader(body, error -> Errors.show(Messages.get("source.failed"), error));
+        createTabs(root, List.of(Page.Kind.values()), tab -> switchTo((Page.Kind) tab));
+        lineFinder = runs.latest().loader(body(), error -> Errors.show(Messages.get("source.failed"), error));
         bindKeys();
         present(kind);
         runs.open(this::refresh, error -> {
@@ -97,44 +76,16 @@ public final class CompareEditor extends EditorPart {
         });
     }
 
-    private void createTabRow(Composite root) {
-        Composite row = new Composite(root, SWT.NONE);
-        GridLayoutFactory.fillDefaults().numColumns(3).extendedMargins(2, 6, 0, 0).spacing(4, 0).applyTo(row);
-        GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
-        tabs = new TabStrip(row, List.of(Page.Kind.values()), tab -> switchTo((Page.Kind) tab));
-        ToolBarManager bar = new ToolBarManager(SWT.FLAT);
-        tools.forEach(bar::add);
-        Palette.paintWith(Palette::surface, row, bar.createControl(row));
-        row.addListener(SWT.Dispose, event -> bar.dispose());
-        filter = new Text(row, SWT.SEARCH | SWT.ICON_SEARCH | SWT.ICON_CANCEL);
-        filter.setMessage(Messages.get("pane.filter"));
-        GridDataFactory.swtDefaults().hint(130, SWT.DEFAULT).applyTo(filter);
-        filter.addListener(SWT.Modify, event -> event.display.timerExec(FILTER_DELAY_MS, applyFilter));
-        filter.addListener(SWT.KeyDown, key -> {
-            if (key.keyCode == SWT.ESC) {
-                filter.setText("");
-                page().setFocus();
-            }
-        });
-    }
-
     /** The report editor's keys, where they mean the same. */
     private void bindKeys() {
-        getSite().getService(IContextService.class).activateContext(ReportEditor.ID + ".context");
+        activateKeys();
         bind("openSource", openSource);
         bind("foldInlined", tools.get(2));
         bind("export", tools.get(3));
-        bind("filter", Actions.push("", null, () -> filter.setFocus()));
         for (Page.Kind each : EnumSet.complementOf(EnumSet.of(Page.Kind.COUNTERS))) {
             bind("show." + (each == Page.Kind.LINES ? "code" : each.name().toLowerCase(Locale.ROOT)),
                     Actions.push("", null, () -> switchTo(each)));
         }
-    }
-
-    private void bind(String command, Action action) {
-        action.setActionDefinitionId(Activator.ID + "." + command);
-        getSite().getService(IHandlerService.class).activateHandler(action.getActionDefinitionId(),
-                new ActionHandler(action));
     }
 
     private void whenOpen(Runnable work) {
@@ -144,16 +95,15 @@ public final class CompareEditor extends EditorPart {
     }
 
     private void refresh() {
-        header.load(() -> body.redraw(0, 0, body.getSize().x, body.getSize().y, true));
-        reloadPages();
+        header.load(() -> body().redraw(0, 0, body().getSize().x, body().getSize().y, true));
+        applyFilter();
         ActiveReport.use(runs.latest(), new Differences(runs));
     }
 
-    private void reloadPages() {
-        if (!body.isDisposed()) {
-            loaded.clear();
-            present(kind);
-        }
+    @Override
+    protected void applyFilter() {
+        loaded.clear();
+        present(kind);
     }
 
     private Page page() {
@@ -167,9 +117,7 @@ public final class CompareEditor extends EditorPart {
 
     private void present(Page.Kind other) {
         kind = other;
-        stack.topControl = page();
-        body.layout();
-        tabs.select(kind);
+        showPage(kind, page(), List.of(tools));
         if (runs.isOpen() && loaded.add(kind)) {
             page().load();
         }
@@ -217,14 +165,6 @@ public final class CompareEditor extends EditorPart {
         return runs;
     }
 
-    Composite body() {
-        return body;
-    }
-
-    String filter() {
-        return filter.getText().strip();
-    }
-
     @Override
     public void setFocus() {
         whenOpen(() -> ActiveReport.use(runs.latest()));
@@ -238,25 +178,5 @@ public final class CompareEditor extends EditorPart {
             ActiveReport.forget(runs.latest());
         }
         super.dispose();
-    }
-
-    @Override
-    public boolean isDirty() {
-        return false;
-    }
-
-    @Override
-    public boolean isSaveAsAllowed() {
-        return false;
-    }
-
-    @Override
-    public void doSave(IProgressMonitor monitor) {
-        // A comparison has nothing to save.
-    }
-
-    @Override
-    public void doSaveAs() {
-        // See isSaveAsAllowed.
     }
 }

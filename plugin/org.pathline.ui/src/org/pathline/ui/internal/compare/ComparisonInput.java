@@ -13,8 +13,10 @@ import org.eclipse.ui.IElementFactory;
 import org.eclipse.ui.IMemento;
 import org.eclipse.ui.IPersistableElement;
 import org.pathline.core.Catalog;
+import org.pathline.core.FileNames;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Stored;
 
 /** The reports on both sides of a comparison. Its editor comes back when the workbench starts again. */
 public record ComparisonInput(List<Path> before, List<Path> after) implements IEditorInput, IPersistableElement {
@@ -22,11 +24,15 @@ public record ComparisonInput(List<Path> before, List<Path> after) implements IE
     public static final class Factory implements IElementFactory {
         @Override
         public IAdaptable createElement(IMemento memento) {
-            return new ComparisonInput(read(memento, "before"), read(memento, "after"));
+            ComparisonInput input = new ComparisonInput(read(memento, "before"), read(memento, "after"));
+            return Stored.isNewer() || input.before().isEmpty() || input.after().isEmpty() ? null : input;
         }
 
         private static List<Path> read(IMemento memento, String side) {
-            return Arrays.stream(memento.getChildren(side)).map(run -> Path.of(run.getString("path"))).toList();
+            List<String> paths = Arrays.stream(memento.getChildren(side)).map(run -> run.getString("path")).toList();
+            return paths.stream().allMatch(path -> path != null && FileNames.isUsable(path))
+                    ? paths.stream().map(Path::of).toList()
+                    : List.of();
         }
     }
 

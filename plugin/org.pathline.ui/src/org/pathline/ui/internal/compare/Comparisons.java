@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 import org.eclipse.core.runtime.IProgressMonitor;
@@ -16,7 +17,6 @@ import org.pathline.core.AnalysisRequest;
 import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Task;
-import org.pathline.core.TaskEvent;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Messages;
@@ -29,11 +29,15 @@ public final class Comparisons {
     }
 
     public static void open(List<Path> before, List<Path> after) {
-        if (Stream.concat(before.stream(), after.stream()).allMatch(Catalog::isReport)) {
+        if (recordingsIn(before, after).isEmpty()) {
             show(new ComparisonInput(before, after));
         } else {
             new Preparation(before, after).start();
         }
+    }
+
+    private static List<Path> recordingsIn(List<Path> before, List<Path> after) {
+        return Stream.concat(before.stream(), after.stream()).filter(run -> !Catalog.isReport(run)).distinct().toList();
     }
 
     /** Asks which runs belong on which side. */
@@ -58,7 +62,7 @@ public final class Comparisons {
         private final List<Path> after;
 
         Preparation(List<Path> before, List<Path> after) {
-            super(Messages.get("compare.job"), Messages.get("compare.failed"));
+            super(Messages.get("compare.job"), Messages.get("compare.failed"), recordingsIn(before, after).size());
             this.before = before;
             this.after = after;
         }
@@ -66,19 +70,13 @@ public final class Comparisons {
         @Override
         protected void work(IProgressMonitor monitor) throws PathlineException {
             Map<Path, Path> reports = new HashMap<>();
-            for (Path run : Stream.concat(before.stream(), after.stream()).distinct().toList()) {
-                reports.put(run, Catalog.isReport(run) ? run : Catalog.freeReport(Captures.folder(), run));
-                if (!Catalog.isReport(run)) {
-                    follow(Task.start(new AnalysisRequest(run, reports.get(run))), monitor);
-                }
+            for (Path run : recordingsIn(before, after)) {
+                reports.put(run, Catalog.freeReport(Captures.folder(), run));
+                follow(Task.start(new AnalysisRequest(run, reports.get(run))), monitor);
             }
-            Activator.later(() -> show(new ComparisonInput(before.stream().map(reports::get).toList(),
-                    after.stream().map(reports::get).toList())));
-        }
-
-        @Override
-        protected String describe(TaskEvent event) {
-            return event.text();
+            UnaryOperator<List<Path>> reportsOf =
+                    side -> side.stream().map(run -> reports.getOrDefault(run, run)).toList();
+            Activator.later(() -> show(new ComparisonInput(reportsOf.apply(before), reportsOf.apply(after))));
         }
     }
 }

@@ -10,6 +10,7 @@ import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Tab;
 import org.pathline.ui.internal.export.Choice;
+import org.pathline.ui.internal.timeline.Pen.Face;
 
 /** One tab of the Compare editor. */
 abstract class Page extends Composite {
@@ -21,24 +22,17 @@ abstract class Page extends Composite {
         FLAME_GRAPH(Messages.get("pane.flameGraph"), Icon.FLAME_GRAPH, FlamePage::new),
         COUNTERS(Messages.get("compare.counters"), Icon.COUNTERS, CountersPage::new);
 
-        private final String title;
-        private final Icon icon;
+        private final Face face;
         private final Function<CompareEditor, Page> factory;
 
         Kind(String title, Icon icon, Function<CompareEditor, Page> factory) {
-            this.title = title;
-            this.icon = icon;
+            face = new Face(title, icon);
             this.factory = factory;
         }
 
         @Override
-        public String title() {
-            return title;
-        }
-
-        @Override
-        public Icon icon() {
-            return icon;
+        public Face face() {
+            return face;
         }
 
         Page create(CompareEditor editor) {

@@ -50,21 +50,6 @@ final class PathsPage extends Page implements Outline {
     }
 
     @Override
-    public int depth(Row row) {
-        return (int) row.integer("depth");
-    }
-
-    @Override
-    public boolean hasChildren(Row row) {
-        return row.integer("children") > 0;
-    }
-
-    @Override
-    public boolean isExpanded(Row row) {
-        return row.flag("is_expanded");
-    }
-
-    @Override
     public void setExpanded(Row row, boolean isExpanded) {
         if (isExpanded) {
             expanded.add(row.integer("node"));

@@ -9,7 +9,7 @@ import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Task;
 import org.pathline.core.TaskEvent;
-import org.pathline.ui.internal.Formats;
+import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.editor.ReportEditor;
 
@@ -18,9 +18,11 @@ public final class AnalysisJob extends TaskJob {
     private final AnalysisRequest request;
     private Runnable onOpen = () -> {};
     private boolean isShown;
+    private CaptureJob capture;
+    private volatile boolean hasFailed;
 
     AnalysisJob(AnalysisRequest request) {
-        super(Messages.get("analysis.job", Catalog.stem(request.input())), Messages.get("analysis.failed"));
+        super(Messages.get("analysis.job", Catalog.stem(request.input())), Messages.get("analysis.failed"), 1);
         this.request = request;
     }
 
@@ -34,15 +36,33 @@ public final class AnalysisJob extends TaskJob {
         onOpen = listener;
     }
 
+    /** Says whose live view this is. */
+    void accompany(CaptureJob recording) {
+        capture = recording;
+    }
+
+    boolean hasFailed() {
+        return hasFailed;
+    }
+
     /** Whether an analysis that is under way reads or writes the file. */
-    static boolean uses(Path path) {
+    public static boolean uses(Path path) {
         return running().stream().anyMatch(job -> job instanceof AnalysisJob analysis
                 && (analysis.request.input().equals(path) || analysis.request.output().equals(path)));
     }
 
     @Override
     protected void work(IProgressMonitor monitor) throws PathlineException {
-        follow(Task.start(request), monitor);
+        try {
+            follow(Task.start(request), monitor);
+        } catch (PathlineException e) {
+            hasFailed = true;
+            if (capture == null || capture.ended().isDone()) {
+                throw e;
+            }
+            throw new PathlineException(e.code(), Messages.get("analysis.live.failed", Errors.sentence(e.getMessage())),
+                    e.remedy());
+        }
     }
 
     @Override
@@ -65,11 +85,5 @@ public final class AnalysisJob extends TaskJob {
         if (!Files.exists(request.output())) {
             Captures.closeEditors(request.output());
         }
-    }
-
-    @Override
-    protected String describe(TaskEvent event) {
-        return Formats.join(event.text(), event.total() > 0 ? 100 * event.done() / event.total() + "%" : "",
-                Formats.printable(event.detail()));
     }
 }

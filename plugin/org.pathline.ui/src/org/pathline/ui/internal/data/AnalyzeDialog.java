@@ -30,6 +30,7 @@ import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.Stored;
 import org.pathline.ui.internal.grid.Column;
 import org.pathline.ui.internal.grid.Columns;
 import org.pathline.ui.internal.grid.Grid;
@@ -42,7 +43,7 @@ public final class AnalyzeDialog extends FormDialog {
 
     private final Path recording;
     private final Path earlierReport;
-    private final IDialogSettings saved = Activator.settings(SECTION);
+    private final IDialogSettings saved = Stored.settings(SECTION);
     private ImageList added;
     private Text sysroot;
     private Text kallsyms;

@@ -20,16 +20,16 @@ import org.eclipse.swt.widgets.Text;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.Row;
 import org.pathline.core.Target;
-import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Fields;
 import org.pathline.ui.internal.FormDialog;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Stored;
 
 /** Finds daemons on the network, and Android devices. Nothing is sent until this dialog is opened. */
 final class BrowseDialog extends FormDialog {
-    private final IDialogSettings saved = Activator.settings("browse");
+    private final IDialogSettings saved = Stored.settings("browse");
     private Inquiry inquiry;
     private TableViewer found;
     private Hint status;

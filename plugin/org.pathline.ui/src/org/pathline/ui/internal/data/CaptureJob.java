@@ -14,6 +14,7 @@ import org.pathline.core.Cancellation;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.Catalog;
+import org.pathline.core.FileNames;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Task;
 import org.pathline.core.TaskEvent;
@@ -34,13 +35,17 @@ public final class CaptureJob extends TaskJob {
     private LiveState live;
 
     public CaptureJob(CaptureSettings settings) {
-        this(settings, Catalog.freeCapture(Captures.folder(), nameFor(settings)));
+        this(settings, Catalog.freeCapture(Captures.folder(), usable(nameFor(settings))));
     }
 
     private CaptureJob(CaptureSettings settings, Path capture) {
-        super(Messages.get("capture.job", Catalog.stem(capture)), Messages.get("capture.failed"));
+        super(Messages.get("capture.job", Catalog.stem(capture)), Messages.get("capture.failed"), 0);
         this.settings = settings.applicable();
         this.capture = capture;
+    }
+
+    private static String usable(String name) {
+        return FileNames.isUsable(name) ? name : name.replaceAll("\\P{ASCII}", "_");
     }
 
     private static String nameFor(CaptureSettings settings) {
@@ -143,17 +148,9 @@ public final class CaptureJob extends TaskJob {
         boolean isProgress = event.kind() == TaskEvent.Kind.PROGRESS;
         if (event.kind() == TaskEvent.Kind.OUTPUT) {
             onOutput.accept(event.text());
-        } else if (analysis == null
-                && (isProgress && event.elapsedNs() > 0 || event.kind() == TaskEvent.Kind.FINISHED)) {
-            analysis = new AnalysisJob(new AnalysisRequest(capture, report()).follow()
-                    .images(settings.all(Key.IMAGE).toArray(String[]::new)).sysroot(settings.get(Key.SYSROOT)));
-            // Else the first moments would show as a finished report, with its warnings.
-            analysis.onOpen(() -> {
-                if (live != null) {
-                    showLive(live);
-                }
-            });
-            analysis.start();
+        } else if (isProgress ? analysis == null && event.elapsedNs() > 0
+                : event.kind() == TaskEvent.Kind.FINISHED && (analysis == null || analysis.hasFailed())) {
+            analyze();
         }
         if (isProgress) {
             LiveState state = new LiveState(event.elapsedNs(), event.bytes(), event.samples(), event.lost(), this::stop,
@@ -161,6 +158,19 @@ public final class CaptureJob extends TaskJob {
             Activator.later(() -> showLive(state));
         }
         onEvent.accept(event);
+    }
+
+    private void analyze() {
+        analysis = new AnalysisJob(new AnalysisRequest(capture, report()).follow()
+                .images(settings.all(Key.IMAGE).toArray(String[]::new)).sysroot(settings.get(Key.SYSROOT)));
+        // Else the first moments would show as a finished report, with its warnings.
+        analysis.onOpen(() -> {
+            if (live != null) {
+                showLive(live);
+            }
+        });
+        analysis.accompany(this);
+        analysis.start();
     }
 
     private void showLive(LiveState state) {

@@ -5,6 +5,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.action.Action;
@@ -19,27 +22,35 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.widgets.Composite;
 import org.pathline.core.Catalog;
+import org.pathline.core.FileNames;
+import org.pathline.core.Host;
 import org.pathline.core.PathlineException;
+import org.pathline.core.Row;
+import org.pathline.core.Table;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Fields;
+import org.pathline.ui.internal.FileChoice;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Notice;
 import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.Surface;
 
 /** The tree of captures and their reports, with what can be done to them. */
 final class CaptureList {
+    private final Notice notice;
     private final TreeViewer viewer;
-    private final Surface invitation;
+    private final Invitation invitation;
     private final List<Entry> shown = new ArrayList<>();
     private final Job lister = Jobs.create(Messages.get("data.listing"), this::list);
 
     CaptureList(Composite parent) {
+        notice = new Notice(parent);
         viewer = new TreeViewer(parent, SWT.MULTI | SWT.NO_SCROLL | SWT.V_SCROLL);
         GridDataFactory.fillDefaults().grab(true, true).applyTo(viewer.getControl());
 
@@ -74,7 +85,8 @@ final class CaptureList {
     }
 
     private void chooseImport(boolean isFolder) {
-        Fields.choosePath(viewer.getControl().getShell(), isFolder).map(Path::of).ifPresent(FileJobs::importFile);
+        Fields.choosePath(viewer.getControl().getShell(), isFolder).flatMap(FileChoice::of)
+                .ifPresent(FileJobs::importFile);
     }
 
     void refresh() {
@@ -84,15 +96,26 @@ final class CaptureList {
     private void list() {
         try {
             Path folder = Captures.folder();
-            List<Entry> entries = Files.isDirectory(folder) ? Entry.of(Catalog.list(folder)) : List.of();
+            Optional<String> obstacle = Host.obstacle().map(Errors::describe);
+            Table catalog = obstacle.isEmpty() && Files.isDirectory(folder) ? Catalog.list(folder) : Table.EMPTY;
+            Map<Boolean, List<Row>> byUse =
+                    catalog.stream().collect(Collectors.partitioningBy(row -> FileNames.isUsable(row.text("path"))));
             Activator.later(() -> {
                 if (!viewer.getControl().isDisposed()) {
-                    show(entries);
+                    obstacle.ifPresent(invitation::replaceWith);
+                    show(Entry.of(byUse.get(true)));
+                    notice.show(explain(byUse.get(false)), "", null);
                 }
             });
         } catch (PathlineException e) {
             Errors.show(Messages.get("data.failed"), e);
         }
+    }
+
+    private static String explain(List<Row> unusable) {
+        return unusable.isEmpty() ? ""
+                : Messages.get("data.unnameable", unusable.size(),
+                        Errors.describe(FileNames.refusal(Formats.fileName(Formats.cell(unusable.get(0), "path")))));
     }
 
     /** Keeps the rows that are there, so that a click under way still finds its own. */
@@ -120,13 +143,20 @@ final class CaptureList {
 
     /** Stands in for the tree while there is nothing to list. */
     private static final class Invitation extends Surface {
+        private String text = Messages.get("data.empty");
+
         Invitation(Composite parent) {
             super(parent, SWT.NO_FOCUS);
         }
 
+        void replaceWith(String obstacle) {
+            text = obstacle;
+            redraw();
+        }
+
         @Override
         public String spoken() {
-            return Messages.get("data.empty");
+            return text;
         }
 
         @Override

@@ -15,6 +15,7 @@ import org.eclipse.ui.IWorkbench;
 import org.eclipse.ui.IWorkbenchWindow;
 import org.eclipse.ui.PlatformUI;
 import org.pathline.core.Catalog;
+import org.pathline.core.FileNames;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
@@ -44,7 +45,7 @@ public final class Captures {
 
     /** Whether a capture or a configuration can be called so. There is room for a number and a suffix. */
     static boolean isGoodName(String name) {
-        return name.matches("[^./\\p{Cntrl}][^/\\p{Cntrl}]*")
+        return FileNames.isUsable(name) && name.matches("[^./\\p{Cntrl}][^/\\p{Cntrl}]*")
                 && name.getBytes(StandardCharsets.UTF_8).length <= LONGEST_NAME;
     }
 

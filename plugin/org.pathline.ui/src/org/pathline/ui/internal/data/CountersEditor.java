@@ -30,7 +30,7 @@ import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
 
 /** Chooses the events to collect from those of the live target. A dialog or a launch tab holds it. */
-public final class CountersEditor extends Composite {
+public final class CountersEditor extends SettingsEditor {
     private record Offer(CounterList counters, Table snippets) {
     }
 
@@ -49,7 +49,7 @@ public final class CountersEditor extends Composite {
     private Offer offer = new Offer(CounterList.EMPTY, Table.EMPTY);
 
     public CountersEditor(Composite parent, Runnable onChange) {
-        super(parent, SWT.NONE);
+        super(parent);
         this.onChange = onChange;
         GridLayoutFactory.fillDefaults().numColumns(3).spacing(8, 8).applyTo(this);
         Composite left = side(Messages.get("counters.available"));
@@ -109,7 +109,7 @@ public final class CountersEditor extends Composite {
         return action;
     }
 
-    /** This is no change, so nobody hears of it. The target is asked for its counters once they can be seen. */
+    @Override
     public void show(CaptureSettings settings) {
         shown = settings;
         collected.show(settings.all(Key.EVENT).stream().map(ChosenEvent::of).toList());
@@ -123,12 +123,12 @@ public final class CountersEditor extends Composite {
         return applyTo(shown);
     }
 
-    /** Sets the events. */
+    @Override
     public CaptureSettings applyTo(CaptureSettings settings) {
         return settings.with(Key.EVENT, collected.events().stream().map(ChosenEvent::text).toList());
     }
 
-    /** What is wrong with the input, or null. */
+    @Override
     public String problem() {
         return collected.events().stream().map(EventSettings::problem).filter(Objects::nonNull).findFirst()
                 .orElse(null);

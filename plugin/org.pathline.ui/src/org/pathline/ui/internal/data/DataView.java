@@ -1,7 +1,5 @@
 package org.pathline.ui.internal.data;
 
-import java.nio.file.Path;
-
 import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.Separator;
 import org.eclipse.jface.layout.GridLayoutFactory;
@@ -12,6 +10,7 @@ import org.eclipse.ui.part.ViewPart;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Fields;
+import org.pathline.ui.internal.FileChoice;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 
@@ -38,9 +37,9 @@ public final class DataView extends ViewPart {
         list = new CaptureList(root);
         IMenuManager menu = getViewSite().getActionBars().getMenuManager();
         menu.add(Actions.push(Messages.get("data.openFile"), Icon.REPORT,
-                () -> Fields.choosePath(root.getShell(), false).map(Path::of).ifPresent(Captures::open)));
+                () -> Fields.choosePath(root.getShell(), false).flatMap(FileChoice::of).ifPresent(Captures::open)));
         menu.add(Actions.push(Messages.get("data.openCapture"), Icon.CAPTURE,
-                () -> Fields.choosePath(root.getShell(), true).map(Path::of).ifPresent(Captures::open)));
+                () -> Fields.choosePath(root.getShell(), true).flatMap(FileChoice::of).ifPresent(Captures::open)));
         list.imports().forEach(menu::add);
         menu.add(new Separator());
         launcher.dialogs().forEach(menu::add);

@@ -3,6 +3,7 @@ package org.pathline.ui.internal.data;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 import org.eclipse.swt.dnd.DND;
@@ -12,6 +13,7 @@ import org.eclipse.swt.dnd.DropTargetEvent;
 import org.eclipse.swt.dnd.FileTransfer;
 import org.eclipse.swt.widgets.Control;
 import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.FileChoice;
 
 /** Lets files be dropped on a control, from a file manager or the Project Explorer. */
 final class Drops {
@@ -34,7 +36,7 @@ final class Drops {
                 if (event.data instanceof String[] files) {
                     Activator.later(() -> {
                         if (!control.isDisposed()) {
-                            taker.accept(Arrays.stream(files).map(Path::of).toList());
+                            taker.accept(Arrays.stream(files).map(FileChoice::of).flatMap(Optional::stream).toList());
                         }
                     });
                 }

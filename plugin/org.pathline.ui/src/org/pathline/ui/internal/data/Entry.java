@@ -16,14 +16,13 @@ import java.util.stream.Stream;
 import org.eclipse.jface.viewers.StyledString;
 import org.pathline.core.Catalog;
 import org.pathline.core.Row;
-import org.pathline.core.Table;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
 
 /** A capture with its reports, or a report. Entries are equal when their paths are, so the list keeps its state. */
 record Entry(Row row, List<Entry> reports) {
     /** The captures, and the reports of recordings that are elsewhere. */
-    static List<Entry> of(Table catalog) {
+    static List<Entry> of(List<Row> catalog) {
         Map<String, Entry> top = new LinkedHashMap<>();
         for (Row row : catalog) {
             Entry entry = new Entry(row, new ArrayList<>());

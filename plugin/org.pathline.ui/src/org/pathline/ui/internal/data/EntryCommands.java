@@ -16,12 +16,11 @@ import org.eclipse.jface.action.Separator;
 import org.eclipse.jface.dialogs.InputDialog;
 import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.jface.window.Window;
-import org.eclipse.swt.SWT;
 import org.eclipse.swt.program.Program;
-import org.eclipse.swt.widgets.FileDialog;
 import org.eclipse.swt.widgets.Shell;
 import org.pathline.core.Catalog;
 import org.pathline.ui.internal.Actions;
+import org.pathline.ui.internal.FileChoice;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
@@ -163,10 +162,7 @@ final class EntryCommands {
     }
 
     private void export() {
-        FileDialog dialog = new FileDialog(shell, SWT.SAVE);
-        dialog.setText(Messages.get("files.export"));
-        dialog.setOverwrite(true);
-        dialog.setFileName(Catalog.stem(selected.get(0).path()) + ".zip");
-        Optional.ofNullable(dialog.open()).ifPresent(zip -> FileJobs.export(paths(), Path.of(zip)));
+        FileChoice.toSave(shell, Messages.get("files.export"), Catalog.stem(selected.get(0).path()) + ".zip")
+                .ifPresent(zip -> FileJobs.export(paths(), zip));
     }
 }

@@ -2,6 +2,7 @@ package org.pathline.ui.internal.data;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 
 import org.eclipse.jface.action.Action;
@@ -41,6 +42,7 @@ final class Launcher {
     private final AddressField address;
     private final Combo subject;
     private final Caption status;
+    private final ProgressStrip progress;
 
     Launcher(Composite parent) {
         Composite form = new Composite(parent, SWT.NONE);
@@ -57,6 +59,7 @@ final class Launcher {
         tools(form, 1, Actions.push(Messages.get("data.chooseProgram"), Icon.FOLDER, this::chooseProgram));
         tools(form, 3, start, stop, discard, options, counters);
         status = new Caption(parent, true);
+        progress = new ProgressStrip(parent);
         subject.addListener(SWT.Modify, event -> showStatus());
         subject.addListener(SWT.DefaultSelection, event -> start());
         NextCapture.listeners().add(onSettingsChanged);
@@ -164,11 +167,13 @@ final class Launcher {
         start.setEnabled(capture.isEmpty());
         stop.setEnabled(!tasks.isEmpty());
         discard.setEnabled(capture.isPresent());
+        progress.show(capture.isPresent() || tasks.isEmpty() ? OptionalDouble.empty()
+                : OptionalDouble.of(tasks.get(tasks.size() - 1).share()));
         if (capture.isPresent()) {
             boolean hasBegun = capture.get().progress().filter(event -> event.elapsedNs() > 0).isPresent();
             status.show(hasBegun ? Messages.get("data.recording") : "", capture.get().status());
         } else if (!tasks.isEmpty()) {
-            status.show(Messages.get("data.analysing"), tasks.get(tasks.size() - 1).status());
+            status.show(progress.spoken(), tasks.get(tasks.size() - 1).status());
         } else {
             showPlan(typed());
         }

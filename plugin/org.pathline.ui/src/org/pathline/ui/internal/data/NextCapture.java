@@ -8,7 +8,7 @@ import org.eclipse.core.runtime.ListenerList;
 import org.eclipse.jface.dialogs.IDialogSettings;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
-import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.Stored;
 
 /** What the start button records, and what was typed for it before. The workspace remembers both. */
 public final class NextCapture {
@@ -19,7 +19,7 @@ public final class NextCapture {
     }
 
     private static IDialogSettings saved() {
-        return Activator.settings("capture");
+        return Stored.settings("capture");
     }
 
     private static List<String> array(String name) {

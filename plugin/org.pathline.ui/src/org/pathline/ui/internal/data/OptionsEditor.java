@@ -14,7 +14,7 @@ import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 
 /** Edits every capture option but the counters. A dialog or a launch tab holds it. */
-public final class OptionsEditor extends Composite {
+public final class OptionsEditor extends SettingsEditor {
     private static final int TAB_PADDING = 10;
 
     private final List<OptionPage> pages = new ArrayList<>();
@@ -25,7 +25,7 @@ public final class OptionsEditor extends Composite {
 
     /** The subject is what is profiled: the scope, and the command with its folder, environment and user. */
     public OptionsEditor(Composite parent, boolean withSubject, Runnable onChange) {
-        super(parent, SWT.NONE);
+        super(parent);
         this.onChange = onChange;
         setLayout(new FillLayout());
         tabs = new CTabFolder(this, SWT.BORDER | SWT.FLAT);
@@ -48,7 +48,7 @@ public final class OptionsEditor extends Composite {
         pages.add(page);
     }
 
-    /** This is no change, so nobody hears of it. */
+    @Override
     public void show(CaptureSettings settings) {
         shown = settings;
         isFilling = true;
@@ -61,7 +61,7 @@ public final class OptionsEditor extends Composite {
         return applyTo(shown);
     }
 
-    /** Sets the keys that this editor has fields for. */
+    @Override
     public CaptureSettings applyTo(CaptureSettings settings) {
         CaptureSettings result = settings;
         for (OptionPage page : pages) {
@@ -70,7 +70,7 @@ public final class OptionsEditor extends Composite {
         return result;
     }
 
-    /** What is wrong with the input, or null. */
+    @Override
     public String problem() {
         CaptureSettings settings = settings();
         return pages.stream().map(page -> page.problem(settings)).filter(Objects::nonNull).findFirst().orElse(null);

@@ -12,11 +12,9 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import org.eclipse.jface.dialogs.MessageDialog;
-import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Button;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
-import org.eclipse.swt.widgets.FileDialog;
 import org.pathline.core.Abilities;
 import org.pathline.core.CaptureSettings;
 import org.pathline.core.CaptureSettings.Key;
@@ -27,6 +25,7 @@ import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Fields;
+import org.pathline.ui.internal.FileChoice;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Jobs;
 import org.pathline.ui.internal.Messages;
@@ -57,17 +56,17 @@ final class SettingsFiles {
 
     /** Of a configuration.xml, which often names the counters of every core there is, only the offered are taken. */
     void addImportButton(Composite parent, Predicate<ChosenEvent> isOffered, Consumer<CaptureSettings> onRead) {
-        Fields.button(parent, Messages.get("configuration.import"), () -> {
-            FileDialog dialog = new FileDialog(owner.getShell(), SWT.OPEN);
-            dialog.setText(Messages.get("configuration.import.title"));
-            String file = dialog.open();
-            if (file != null && file.toLowerCase(Locale.ROOT).endsWith(".xml")) {
-                readStreamline(Path.of(file), isOffered, onRead);
-            } else if (file != null) {
-                read(Path.of(file), onRead);
+        Consumer<Path> take = file -> {
+            if (file.toString().toLowerCase(Locale.ROOT).endsWith(".xml")) {
+                readStreamline(file, isOffered, onRead);
+            } else {
+                read(file, onRead);
             }
-        }).setToolTipText(isForCounters() ? Messages.get("configuration.import.counters")
-                : Messages.get("configuration.import.options"));
+        };
+        Fields.button(parent, Messages.get("configuration.import"),
+                () -> FileChoice.toOpen(owner.getShell(), Messages.get("configuration.import.title")).ifPresent(take))
+                .setToolTipText(isForCounters() ? Messages.get("configuration.import.counters")
+                        : Messages.get("configuration.import.options"));
     }
 
     Button addExportButton(Composite parent, Supplier<String> name) {
@@ -82,11 +81,7 @@ final class SettingsFiles {
     }
 
     private Optional<Path> chooseNew(String name) {
-        FileDialog dialog = new FileDialog(owner.getShell(), SWT.SAVE);
-        dialog.setText(Messages.get("configuration.export.title"));
-        dialog.setOverwrite(true);
-        dialog.setFileName(name);
-        return Optional.ofNullable(dialog.open()).map(Path::of);
+        return FileChoice.toSave(owner.getShell(), Messages.get("configuration.export.title"), name);
     }
 
     void read(Path file, Consumer<CaptureSettings> onRead) {

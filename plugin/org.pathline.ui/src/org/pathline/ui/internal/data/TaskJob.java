@@ -17,16 +17,19 @@ import org.eclipse.core.runtime.Status;
 import org.eclipse.core.runtime.jobs.IJobChangeEvent;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.core.runtime.jobs.JobChangeAdapter;
+import org.pathline.core.FileNames;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Task;
 import org.pathline.core.TaskEvent;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
 
 /** Runs a capture or an analysis to its end, and passes on what it says. Cancelling the job discards the result. */
 public abstract class TaskJob extends Job {
-    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration POLL = Duration.ofMillis(50);
+    private static final int STEPS_OF_A_TASK = 1000;
 
     private static final Set<TaskJob> RUNNING = new CopyOnWriteArraySet<>();
     private static final ListenerList<Runnable> LISTENERS = new ListenerList<>();
@@ -36,10 +39,15 @@ public abstract class TaskJob extends Job {
     private final String failureTitle;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile boolean isStopWanted;
+    private final int analyses;
     private volatile TaskEvent progress;
+    private volatile int steps;
+    private int tasksDone;
 
-    protected TaskJob(String name, String failureTitle) {
+    /** It runs so many analyses, one after the other. With none, it has no known end. */
+    protected TaskJob(String name, String failureTitle, int analyses) {
         super(name);
+        this.analyses = analyses;
         this.failureTitle = failureTitle;
     }
 
@@ -82,8 +90,10 @@ public abstract class TaskJob extends Job {
     protected void reached(TaskEvent.Kind stage) {
     }
 
-    /** One line about the latest progress. */
-    protected abstract String describe(TaskEvent event);
+    /** One line about the latest progress: for an analysis, its stage and image. */
+    protected String describe(TaskEvent event) {
+        return Formats.join(event.text(), Formats.printable(event.detail()));
+    }
 
     /** The task has failed or was cancelled. Runs on the user interface's thread. */
     protected void failed() {
@@ -117,6 +127,11 @@ public abstract class TaskJob extends Job {
         return Optional.ofNullable(progress);
     }
 
+    /** How far it has come, from 0 to 1. It never falls. */
+    public final double share() {
+        return steps / (double) (Math.max(1, analyses) * STEPS_OF_A_TASK);
+    }
+
     public final String status() {
         TaskEvent latest = progress;
         return latest == null ? Messages.get("job.starting") : describe(latest);
@@ -129,18 +144,19 @@ public abstract class TaskJob extends Job {
 
     @Override
     protected final IStatus run(IProgressMonitor monitor) {
-        // A capture has no known end, and the stages of an analysis no known weights.
-        monitor.beginTask(getName(), IProgressMonitor.UNKNOWN);
+        monitor.beginTask(getName(), analyses == 0 ? IProgressMonitor.UNKNOWN : analyses * STEPS_OF_A_TASK);
         try {
+            FileNames.check(Captures.folder().toString());
             Files.createDirectories(Captures.folder());
             work(monitor);
             return Status.OK_STATUS;
         } catch (PathlineException e) {
+            // First, because an editor that closes behind a dialog takes the focus from it.
+            Activator.later(this::failed);
             Errors.show(failureTitle, e);
         } catch (IOException e) {
             Errors.show(failureTitle, Messages.get("job.noFolder", e), Messages.get("job.noFolder.remedy"));
         }
-        Activator.later(this::failed);
         return Status.CANCEL_STATUS;
     }
 
@@ -149,6 +165,8 @@ public abstract class TaskJob extends Job {
         try (task) {
             poll(task, monitor);
         }
+        tasksDone++;
+        moveTo(0, monitor);
     }
 
     private void poll(Task task, IProgressMonitor monitor) throws PathlineException {
@@ -179,10 +197,21 @@ public abstract class TaskJob extends Job {
         TaskEvent before = progress;
         progress = event;
         monitor.subTask(describe(event));
+        if (event.total() > 0) {
+            moveTo((double) event.done() / event.total(), monitor);
+        }
         if (before == null || !before.text().equals(event.text())) {
             CHANGES.incrementAndGet();
         }
         announce();
+    }
+
+    private void moveTo(double shareOfTask, IProgressMonitor monitor) {
+        int reached = (int) ((tasksDone + shareOfTask) * STEPS_OF_A_TASK);
+        if (analyses > 0 && reached > steps) {
+            monitor.worked(reached - steps);
+            steps = reached;
+        }
     }
 
     private static void announce() {

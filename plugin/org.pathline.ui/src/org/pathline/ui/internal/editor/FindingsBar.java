@@ -6,7 +6,6 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 import org.eclipse.core.runtime.preferences.IEclipsePreferences;
-import org.eclipse.core.runtime.preferences.InstanceScope;
 import org.eclipse.jface.resource.JFaceResources;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.Color;
@@ -25,6 +24,7 @@ import org.pathline.ui.internal.Drawing;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Palette;
+import org.pathline.ui.internal.Stored;
 import org.pathline.ui.internal.Surface;
 import org.pathline.ui.internal.panes.PaneKind;
 import org.pathline.ui.internal.report.Loader;
@@ -41,7 +41,7 @@ public final class FindingsBar extends Surface {
     private static final int TEXT_LEFT = 34;
     private static final int GAP = 12;
 
-    private final IEclipsePreferences preferences = InstanceScope.INSTANCE.getNode(Activator.ID);
+    private final IEclipsePreferences preferences = Stored.node(Activator.ID);
     private final GridData placement = new GridData(SWT.FILL, SWT.TOP, true, false);
     private final ReportEditor editor;
     private final Loader loader;

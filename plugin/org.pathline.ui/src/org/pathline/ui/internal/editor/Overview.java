@@ -1,6 +1,5 @@
 package org.pathline.ui.internal.editor;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,12 +23,14 @@ import org.pathline.core.Table;
 import org.pathline.core.View;
 import org.pathline.ui.internal.Caption;
 import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.FileChoice;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Notice;
 import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.annotations.SpanFields;
+import org.pathline.ui.internal.data.AnalysisJob;
 import org.pathline.ui.internal.data.AnalyzeDialog;
 import org.pathline.ui.internal.report.Loader;
 import org.pathline.ui.internal.report.Session;
@@ -48,7 +49,7 @@ final class Overview {
     private final Notice banner;
     private final Loader loader;
     private final Loader choices;
-    private Path recording;
+    private String recording;
 
     private record Facts(Row info, Table sources, Table warnings, Table timings) {
     }
@@ -99,14 +100,12 @@ final class Overview {
     }
 
     void analyzeAgain() {
-        if (recording != null) {
-            AnalyzeDialog.open(scope.getShell(), recording, session.path());
-        }
+        FileChoice.of(recording).ifPresent(path -> AnalyzeDialog.open(scope.getShell(), path, session.path()));
     }
 
     private void show(Facts facts) {
         Row info = facts.info();
-        recording = Path.of(info.text("input"));
+        recording = info.text("input");
         Optional<Row> chosen = facts.sources().find(row -> row.flag("is_selected"));
         title.show(Catalog.stem(session.path()), Formats.join(Formats.cell(info, "duration"),
                 chosen.map(row -> Messages.get("format.samples", Formats.cell(row, "samples"))).orElse(""),
@@ -130,7 +129,12 @@ final class Overview {
         scope.setText(describe(session.selection()));
         scope.getParent().layout();
         // A banner that came and went would move the charts. The live band tells of losses.
-        showWarnings(session.isLive() ? Table.EMPTY : facts.warnings());
+        if (info.flag("has_lines") || session.isLive() || AnalysisJob.uses(session.path())) {
+            showWarnings(session.isLive() ? Table.EMPTY : facts.warnings());
+        } else {
+            banner.setToolTipText(null);
+            banner.show(Messages.get("banner.unfinished"), Messages.get("banner.analyze"), this::analyzeAgain);
+        }
     }
 
     private static String describeTimings(Table timings) {
@@ -148,9 +152,10 @@ final class Overview {
                 : Messages.get("editor.events", Formats.cell(summary, "weight"));
     }
 
-    /** The worst one stands in the banner, which leads to its remedy. */
+    /** The worst one stands in the banner, which leads to its remedy. A crash comes first, since it causes others. */
     private void showWarnings(Table warnings) {
-        Optional<Row> worst = warnings.find(row -> row.flag("is_severe")).or(() -> warnings.stream().findFirst());
+        Optional<Row> worst = warnings.find(row -> row.text("kind").equals("crashed"))
+                .or(() -> warnings.find(row -> row.flag("is_severe"))).or(() -> warnings.stream().findFirst());
         if (worst.isEmpty()) {
             banner.clear();
             return;

@@ -9,27 +9,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jface.action.Action;
-import org.eclipse.jface.action.IAction;
 import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.Separator;
-import org.eclipse.jface.action.ToolBarManager;
-import org.eclipse.jface.commands.ActionHandler;
-import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
 import org.eclipse.swt.SWT;
-import org.eclipse.swt.custom.StackLayout;
 import org.eclipse.swt.widgets.Composite;
-import org.eclipse.swt.widgets.Text;
 import org.eclipse.ui.IEditorInput;
 import org.eclipse.ui.IEditorSite;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.PartInitException;
 import org.eclipse.ui.PlatformUI;
-import org.eclipse.ui.contexts.IContextService;
-import org.eclipse.ui.handlers.IHandlerService;
-import org.eclipse.ui.part.EditorPart;
 import org.pathline.core.Catalog;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
@@ -37,7 +27,6 @@ import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Inputs;
 import org.pathline.ui.internal.Messages;
-import org.pathline.ui.internal.Palette;
 import org.pathline.ui.internal.export.Choice;
 import org.pathline.ui.internal.export.ExportDialog;
 import org.pathline.ui.internal.panes.Pane;
@@ -51,16 +40,12 @@ import org.pathline.ui.internal.source.SourceOpener;
 import org.pathline.ui.internal.timeline.Span;
 
 /** Shows a report: the overview, a row of tabs and tools, and one pane at a time. It owns the session. */
-public final class ReportEditor extends EditorPart implements PaneSite {
+public final class ReportEditor extends TabbedEditor implements PaneSite {
     public static final String ID = Activator.ID + ".report";
-    private static final int FILTER_DELAY_MS = 120;
 
     private final Map<PaneKind, Pane> panes = new EnumMap<>(PaneKind.class);
     private final Map<PaneKind, Action> showActions = new EnumMap<>(PaneKind.class);
     private final History history = new History(this::here, this::goTo);
-    private final ToolBarManager tools = new ToolBarManager(SWT.FLAT);
-    private final StackLayout stack = new StackLayout();
-    private final Runnable applyFilter = this::applyFilter;
     private final Action openSource =
             Actions.push(Messages.get("editor.openSource"), Icon.SOURCE, () -> pane().openSource());
     private final Action export = Actions.push(Messages.get("editor.export"), Icon.EXPORT, this::export);
@@ -72,9 +57,6 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     private FindingsBar findings;
     private LiveBar liveBar;
     private Composite root;
-    private Composite body;
-    private TabStrip tabs;
-    private Text filter;
     private PaneKind kind = PaneKind.TIMELINE;
 
     /** Opens the report, or brings its editor to the front. */
@@ -112,49 +94,20 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         root = new Composite(parent, SWT.NONE);
         GridLayoutFactory.fillDefaults().spacing(0, 0).applyTo(root);
         liveBar = new LiveBar(root, this::reopen);
-        overview = new Overview(root, session, () -> tabs.offer(PaneKind.MEMORY));
+        overview = new Overview(root, session, () -> tabs().offer(PaneKind.MEMORY));
         findings = new FindingsBar(root, this);
-        createTabRow();
-        body = new Composite(root, SWT.NONE);
-        body.setLayout(stack);
-        GridDataFactory.fillDefaults().grab(true, true).hint(1, 1).applyTo(body);
+        createTabs(root, List.of(PaneKind.values()), tab -> switchTo((PaneKind) tab), history.back(),
+                history.forward());
+        tabs().hide(PaneKind.MEMORY);
         PlatformUI.getWorkbench().getHelpSystem().setHelp(root, ID);
-        overview.putBannerBelow(body);
+        overview.putBannerBelow(body());
         session.listeners().add(this::refresh);
         ActiveReport.use(session);
         reload();
     }
 
-    private void createTabRow() {
-        Composite row = new Composite(root, SWT.NONE);
-        GridLayoutFactory.fillDefaults().numColumns(4).extendedMargins(2, 6, 0, 0).spacing(4, 0).applyTo(row);
-        GridDataFactory.fillDefaults().grab(true, false).applyTo(row);
-        ToolBarManager navigation = new ToolBarManager(SWT.FLAT);
-        navigation.add(history.back());
-        navigation.add(history.forward());
-        navigation.createControl(row);
-        tabs = new TabStrip(row, List.of(PaneKind.values()), tab -> switchTo((PaneKind) tab));
-        tabs.hide(PaneKind.MEMORY);
-        tabs.select(kind);
-        tools.createControl(row);
-        Palette.paintWith(Palette::surface, row, navigation.getControl(), tools.getControl());
-        row.addListener(SWT.Dispose, event -> List.of(navigation, tools).forEach(ToolBarManager::dispose));
-        filter = new Text(row, SWT.SEARCH | SWT.ICON_SEARCH | SWT.ICON_CANCEL);
-        GridDataFactory.swtDefaults().hint(130, SWT.DEFAULT).applyTo(filter);
-        filter.addListener(SWT.Modify, event -> event.display.timerExec(FILTER_DELAY_MS, applyFilter));
-        filter.addListener(SWT.KeyDown, key -> {
-            if (key.keyCode == SWT.ESC) {
-                filter.setText("");
-                setFocus();
-            } else if ((key.keyCode == SWT.CR || key.keyCode == SWT.KEYPAD_CR) && session.isOpen()) {
-                applyFilter();
-                pane().acceptFilter();
-            }
-        });
-    }
-
     private void createActions() {
-        getSite().getService(IContextService.class).activateContext(ID + ".context");
+        activateKeys();
         fold = Actions.toggle(Messages.get("editor.fold"), Icon.FOLD, session::foldInlined);
         analyze = Actions.push(Messages.get("editor.analyze"), Icon.ANALYZE, overview::analyzeAgain);
         bind("back", history.back());
@@ -164,22 +117,11 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         bind("foldInlined", fold);
         bind("analyze", analyze);
         bind("selectSamples", Actions.push("", null, overview::chooseSelection));
-        bind("filter", Actions.push("", null, () -> {
-            filter.setFocus();
-            filter.selectAll();
-        }));
         for (PaneKind each : PaneKind.values()) {
             showActions.put(each,
                     Actions.push(Messages.get("editor.showIn", each.title()), each.icon(), () -> switchTo(each)));
             bind("show." + each.name().toLowerCase(Locale.ROOT), showActions.get(each));
         }
-    }
-
-    @Override
-    public void bind(String command, IAction action) {
-        action.setActionDefinitionId(Activator.ID + "." + command);
-        getSite().getService(IHandlerService.class).activateHandler(action.getActionDefinitionId(),
-                new ActionHandler(action));
     }
 
     /** Tells how far the report's capture has come. Null says that it is over, and reads the report again. */
@@ -222,7 +164,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
 
     /** The pane in front. The session must be open. */
     public Pane pane() {
-        return panes.computeIfAbsent(kind, each -> each.create(body, this));
+        return panes.computeIfAbsent(kind, each -> each.create(body(), this));
     }
 
     private History.Place here() {
@@ -230,7 +172,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     }
 
     private void switchTo(PaneKind other) {
-        if (session.isOpen() && tabs.has(other)) {
+        if (session.isOpen() && tabs().has(other)) {
             navigate(other, pane().picked());
         }
     }
@@ -255,31 +197,27 @@ public final class ReportEditor extends EditorPart implements PaneSite {
         kind = other;
         Pane pane = pane();
         liveBar.setHeld(!pane.followsGrowth());
-        if (stack.topControl != pane) {
-            boolean isFirst = stack.topControl == null;
-            stack.topControl = pane;
-            body.layout();
-            tabs.select(kind);
-            tools.removeAll();
-            pane.tools().forEach(tools::add);
-            tools.add(new Separator());
-            List.of(fold, analyze, export).forEach(tools::add);
-            tools.update(true);
-            tabs.getParent().layout();
-            if (isFirst && getSite().getPage().getActivePart() == this) {
-                pane.setFocus();
-            }
+        boolean isFirst = frontPage() == null;
+        showPage(kind, pane, List.of(pane.tools(), List.of(fold, analyze, export)));
+        if (isFirst && getSite().getPage().getActivePart() == this) {
+            pane.setFocus();
         }
         pane.show(function);
-        filter.setMessage(pane.filterHint());
-        if (!filter.getText().strip().equals(pane.filter())) {
-            filter.setText(pane.filter());
+        showFilter(pane.filter(), pane.filterHint());
+    }
+
+    @Override
+    protected void applyFilter() {
+        if (session.isOpen()) {
+            pane().setFilter(filter());
         }
     }
 
-    private void applyFilter() {
+    @Override
+    protected void acceptFilter() {
         if (session.isOpen()) {
-            pane().setFilter(filter.getText().strip());
+            applyFilter();
+            pane().acceptFilter();
         }
     }
 
@@ -296,7 +234,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
             menu.add(openSource);
             Hotspot.addCommands(menu, getSite());
             menu.add(new Separator());
-            showActions.entrySet().stream().filter(entry -> entry.getKey() != kind && tabs.has(entry.getKey()))
+            showActions.entrySet().stream().filter(entry -> entry.getKey() != kind && tabs().has(entry.getKey()))
                     .filter(entry -> entry.getKey() != PaneKind.TIMELINE)
                     .forEach(entry -> menu.add(entry.getValue()));
         }
@@ -324,7 +262,7 @@ public final class ReportEditor extends EditorPart implements PaneSite {
     @Override
     public void setFocus() {
         ActiveReport.use(session);
-        if (stack.topControl == null || !stack.topControl.setFocus()) {
+        if (frontPage() == null || !frontPage().setFocus()) {
             root.forceFocus();
         }
     }
@@ -336,25 +274,5 @@ public final class ReportEditor extends EditorPart implements PaneSite {
             ActiveReport.forget(session);
         }
         super.dispose();
-    }
-
-    @Override
-    public boolean isDirty() {
-        return false;
-    }
-
-    @Override
-    public boolean isSaveAsAllowed() {
-        return false;
-    }
-
-    @Override
-    public void doSave(IProgressMonitor monitor) {
-        // A report never changes.
-    }
-
-    @Override
-    public void doSaveAs() {
-        // See isSaveAsAllowed.
     }
 }

@@ -22,23 +22,22 @@ import org.eclipse.swt.widgets.FileDialog;
 import org.eclipse.swt.widgets.Label;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
-import org.eclipse.ui.PlatformUI;
-import org.osgi.framework.FrameworkUtil;
 import org.pathline.core.Cancellation;
 import org.pathline.core.Catalog;
+import org.pathline.core.FileNames;
 import org.pathline.core.PathlineException;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
 import org.pathline.ui.internal.FormDialog;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Stored;
 
 /** Asks what to export, and where to. */
 public final class ExportDialog extends FormDialog {
-    private static final String FOLDER = "export.folder";
+    private static final String FOLDER = "folder";
 
-    private final IDialogSettings settings =
-            PlatformUI.getDialogSettingsProvider(FrameworkUtil.getBundle(ExportDialog.class)).getDialogSettings();
+    private final IDialogSettings settings = Stored.settings("export");
     private final String name;
     private final List<Choice> choices;
     private Choice chosen;
@@ -103,6 +102,9 @@ public final class ExportDialog extends FormDialog {
 
     @Override
     protected String problem() {
+        if (!FileNames.isUsable(file.getText())) {
+            return Errors.describe(FileNames.refusal(file.getText()));
+        }
         try {
             Path path = path();
             if (Files.isDirectory(path)) {

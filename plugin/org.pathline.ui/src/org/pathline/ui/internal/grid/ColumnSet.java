@@ -19,9 +19,9 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.GC;
 import org.pathline.core.Row;
 import org.pathline.ui.internal.Actions;
-import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Stored;
 
 /** Which of a grid's columns show, and where. The user's choices are remembered. */
 final class ColumnSet {
@@ -41,7 +41,7 @@ final class ColumnSet {
     private List<Span> spans = List.of();
 
     ColumnSet(String gridId) {
-        settings = Activator.settings("columns." + gridId);
+        settings = Stored.settings("columns." + gridId);
     }
 
     void set(List<Column> value) {

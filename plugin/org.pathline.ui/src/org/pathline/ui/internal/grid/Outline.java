@@ -2,13 +2,19 @@ package org.pathline.ui.internal.grid;
 
 import org.pathline.core.Row;
 
-/** Makes a grid's rows a tree. They come depth first, and the column that stretches most is indented. */
+/** Makes a grid a tree. Its rows are those of a view such as "call-paths", whose columns tell their place. */
 public interface Outline {
-    int depth(Row row);
-
-    boolean hasChildren(Row row);
-
-    boolean isExpanded(Row row);
-
     void setExpanded(Row row, boolean isExpanded);
+
+    default int depth(Row row) {
+        return (int) row.integer("depth");
+    }
+
+    default boolean hasChildren(Row row) {
+        return row.integer("children") > 0;
+    }
+
+    default boolean isExpanded(Row row) {
+        return row.flag("is_expanded");
+    }
 }

@@ -188,21 +188,6 @@ final class CallPathsPane extends Pane implements Outline {
     }
 
     @Override
-    public int depth(Row row) {
-        return (int) row.integer("depth");
-    }
-
-    @Override
-    public boolean hasChildren(Row row) {
-        return row.integer("children") > 0;
-    }
-
-    @Override
-    public boolean isExpanded(Row row) {
-        return row.flag("is_expanded");
-    }
-
-    @Override
     public void setExpanded(Row row, boolean isExpanded) {
         Set<Long> nodes = new HashSet<>(expanded);
         if (isExpanded) {

@@ -9,6 +9,7 @@ import org.pathline.ui.internal.Messages;
 import org.pathline.ui.internal.Tab;
 import org.pathline.ui.internal.annotations.AnnotationTracks;
 import org.pathline.ui.internal.annotations.LogPane;
+import org.pathline.ui.internal.timeline.Pen.Face;
 import org.pathline.ui.internal.timeline.StopTracks;
 import org.pathline.ui.internal.timeline.TimelinePane;
 
@@ -25,24 +26,17 @@ public enum PaneKind implements Tab {
     LOG(Messages.get("log.title"), Icon.LOG, LogPane::new),
     MEMORY(Messages.get("memory.title"), Icon.MEMORY, MemoryPane::new);
 
-    private final String title;
-    private final Icon icon;
+    private final Face face;
     private final BiFunction<Composite, PaneSite, Pane> factory;
 
     PaneKind(String title, Icon icon, BiFunction<Composite, PaneSite, Pane> factory) {
-        this.title = title;
-        this.icon = icon;
+        face = new Face(title, icon);
         this.factory = factory;
     }
 
     @Override
-    public String title() {
-        return title;
-    }
-
-    @Override
-    public Icon icon() {
-        return icon;
+    public Face face() {
+        return face;
     }
 
     public Pane create(Composite parent, PaneSite site) {

@@ -1,16 +1,15 @@
 package org.pathline.ui.internal.source;
 
-import org.eclipse.core.runtime.preferences.InstanceScope;
 import org.eclipse.jface.preference.IPreferenceStore;
-import org.eclipse.ui.preferences.ScopedPreferenceStore;
 import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.Stored;
 
 /** What the user has chosen about heat in the editors. */
 public final class HeatPreferences {
     public static final String IS_SHOWN = "heat.isShown";
     /** The least share, in percent, that gets a mark in the overview ruler. */
     public static final String MARK_PERCENT = "heat.markPercent";
-    public static final IPreferenceStore STORE = new ScopedPreferenceStore(InstanceScope.INSTANCE, Activator.ID);
+    public static final IPreferenceStore STORE = Stored.preferences(Activator.ID);
 
     static {
         STORE.setDefault(IS_SHOWN, true);

@@ -1,9 +1,10 @@
 package org.pathline.ui.internal.source;
 
-import java.nio.file.InvalidPathException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 import org.eclipse.core.filesystem.EFS;
 import org.eclipse.core.filesystem.IFileStore;
@@ -14,8 +15,11 @@ import org.eclipse.ui.IEditorDescriptor;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.PartInitException;
 import org.eclipse.ui.editors.text.EditorsUI;
+import org.eclipse.ui.editors.text.IEncodingSupport;
+import org.eclipse.ui.ide.FileStoreEditorInput;
 import org.eclipse.ui.ide.IDE;
 import org.eclipse.ui.texteditor.ITextEditor;
+import org.pathline.core.FileNames;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Row;
 import org.pathline.ui.internal.Errors;
@@ -76,9 +80,20 @@ public final class SourceOpener {
                         .map(file -> new Target(file, (int) row.get().integer("hot_line")));
     }
 
+    /** A file of the workspace has the encoding that its project says. Nobody has said that of any other. */
+    private static void readAsLatin1IfNeedBe(ITextEditor editor, ProfiledFile file) {
+        IEncodingSupport encoding = editor.getAdapter(IEncodingSupport.class);
+        Predicate<String> isGarbled = text -> text.indexOf('\ufffd') >= 0;
+        if (encoding != null && editor.getEditorInput() instanceof FileStoreEditorInput && !editor.isDirty()
+                && isGarbled.test(editor.getDocumentProvider().getDocument(editor.getEditorInput()).get())
+                && file.text().stream().noneMatch(isGarbled)) {
+            encoding.setEncoding(StandardCharsets.ISO_8859_1.name());
+        }
+    }
+
     private Optional<OpenLine> show(Target target, boolean takesFocus) {
         try {
-            Path path = Path.of(target.file().found()).toAbsolutePath();
+            Path path = Path.of(FileNames.check(target.file().found())).toAbsolutePath();
             IFileStore store = EFS.getLocalFileSystem().fromLocalFile(path.toFile());
             IEditorDescriptor preferred = IDE.getEditorDescriptorForFileStore(store, false);
             // An editor outside the workbench could show neither the line nor its heat.
@@ -87,12 +102,16 @@ public final class SourceOpener {
             if (editor == null) {
                 return Optional.empty();
             }
+            readAsLatin1IfNeedBe(editor, target.file());
             IDocument document = editor.getDocumentProvider().getDocument(editor.getEditorInput());
             int line = Math.min(target.file().mapTo(document.get()).nearestPlace(target.line()),
                     document.getNumberOfLines());
             editor.selectAndReveal(document.getLineOffset(line - 1), 0);
             return Optional.of(new OpenLine(editor, line));
-        } catch (PartInitException | BadLocationException | InvalidPathException e) {
+        } catch (PathlineException e) {
+            Errors.show(Messages.get("source.failed"), e);
+            return Optional.empty();
+        } catch (PartInitException | BadLocationException e) {
             Errors.show(Messages.get("source.failed"), e.getMessage(), "");
             return Optional.empty();
         }

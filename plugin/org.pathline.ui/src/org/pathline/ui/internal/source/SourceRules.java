@@ -21,9 +21,9 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.FileDialog;
 import org.eclipse.swt.widgets.Shell;
 import org.pathline.core.SourceRule;
-import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Messages;
+import org.pathline.ui.internal.Stored;
 
 /** Where to look for source files that are not where they were compiled. The rules last with the workspace. */
 public final class SourceRules {
@@ -42,15 +42,15 @@ public final class SourceRules {
 
     /** The user's own, newest first. */
     public static List<SourceRule> saved() {
-        String[] from = Activator.settings(SECTION).getArray("from");
-        String[] to = Activator.settings(SECTION).getArray("to");
+        String[] from = Stored.settings(SECTION).getArray("from");
+        String[] to = Stored.settings(SECTION).getArray("to");
         int count = from == null || to == null ? 0 : Math.min(from.length, to.length);
         return IntStream.range(0, count).mapToObj(index -> new SourceRule(from[index], to[index])).toList();
     }
 
     public static void save(List<SourceRule> rules) {
-        Activator.settings(SECTION).put("from", rules.stream().map(SourceRule::from).toArray(String[]::new));
-        Activator.settings(SECTION).put("to", rules.stream().map(SourceRule::to).toArray(String[]::new));
+        Stored.settings(SECTION).put("from", rules.stream().map(SourceRule::from).toArray(String[]::new));
+        Stored.settings(SECTION).put("to", rules.stream().map(SourceRule::to).toArray(String[]::new));
         LISTENERS.forEach(Runnable::run);
     }
 

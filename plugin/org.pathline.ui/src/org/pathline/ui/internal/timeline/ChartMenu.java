@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 import org.eclipse.jface.action.Action;
@@ -13,13 +12,12 @@ import org.eclipse.jface.action.IMenuManager;
 import org.eclipse.jface.action.MenuManager;
 import org.eclipse.jface.action.Separator;
 import org.eclipse.jface.window.Window;
-import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Control;
-import org.eclipse.swt.widgets.FileDialog;
 import org.pathline.core.Row;
 import org.pathline.ui.internal.Actions;
 import org.pathline.ui.internal.Activator;
 import org.pathline.ui.internal.Errors;
+import org.pathline.ui.internal.FileChoice;
 import org.pathline.ui.internal.Formats;
 import org.pathline.ui.internal.Icon;
 import org.pathline.ui.internal.Jobs;
@@ -27,6 +25,8 @@ import org.pathline.ui.internal.Messages;
 
 /** The commands that add, change and share charts. */
 final class ChartMenu {
+    private static final String[] PATTERNS = {"*" + LayoutFile.SUFFIX, "*"};
+
     private final Timeline timeline;
     private final Control owner;
     private final Consumer<Chart> onAdd;
@@ -159,9 +159,8 @@ final class ChartMenu {
             }));
         }
         menu.add(new Separator());
-        menu.add(Actions.push(Messages.get("chart.import"), Icon.FOLDER, () -> choose(SWT.OPEN).ifPresent(this::take)));
-        Action export = Actions.push(Messages.get("chart.export"), Icon.EXPORT, () -> choose(SWT.SAVE)
-                .ifPresent(file -> LayoutFile.write(file, snippets.layout(), timeline::complain)));
+        menu.add(Actions.push(Messages.get("chart.import"), Icon.FOLDER, this::importSnippets));
+        Action export = Actions.push(Messages.get("chart.export"), Icon.EXPORT, this::exportSnippets);
         export.setEnabled(!saved().isEmpty());
         menu.add(export);
         menu.add(forget);
@@ -179,12 +178,14 @@ final class ChartMenu {
         }
     }
 
-    private Optional<Path> choose(int style) {
-        FileDialog dialog = new FileDialog(owner.getShell(), style);
-        dialog.setFilterExtensions(new String[]{"*" + LayoutFile.SUFFIX, "*"});
-        dialog.setFileName(style == SWT.SAVE ? "snippets" + LayoutFile.SUFFIX : "");
-        dialog.setOverwrite(true);
-        return Optional.ofNullable(dialog.open()).map(Path::of);
+    private void importSnippets() {
+        FileChoice.toOpen(owner.getShell(), Messages.get("chart.import.title"), PATTERNS).ifPresent(this::take);
+    }
+
+    private void exportSnippets() {
+        FileChoice
+                .toSave(owner.getShell(), Messages.get("chart.export.title"), "snippets" + LayoutFile.SUFFIX, PATTERNS)
+                .ifPresent(file -> LayoutFile.write(file, snippets.layout(), timeline::complain));
     }
 
     /** A report's layout will do too: its own charts become snippets. */

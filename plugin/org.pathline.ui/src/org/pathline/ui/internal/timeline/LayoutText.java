@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.eclipse.swt.graphics.RGB;
 import org.pathline.ui.internal.Messages;
 
-/** A layout as the text of a Java properties file. docs/timeline.md lists the keys. */
+/** A layout as the text of a Java properties file. docs/workspace.md lists the keys. */
 final class LayoutText {
     private static final int VERSION = 1;
     private static final int MOST_HUES = 10_000;
@@ -80,7 +80,8 @@ final class LayoutText {
         }
         long version = reader.number("version", reader.keys.isEmpty() ? VERSION : 0);
         if (version != VERSION) {
-            throw new IOException(version > VERSION ? Messages.get("layout.newer") : Messages.get("layout.foreign"));
+            throw new IOException(version > VERSION ? Messages.get("layout.newer", version, VERSION)
+                    : Messages.get("layout.foreign"));
         }
         Layout layout = new Layout();
         layout.mode = reader.choice("map", Layout.Mode.HEAT);
