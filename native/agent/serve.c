@@ -94,6 +94,7 @@ struct pl_error *pl_perform(struct pl_link *link, enum pl_operation operation,
         PL_TRY(pl_examine_target(link, &counters));
     else
         return pl_error_create(PL_ERROR_UNSUPPORTED, "this agent does not know the request");
+    PL_TRY_ALLOC(!pl_shortage_take());
     pl_link_send(link, PL_CHUNK_END, &link->status);
     return NULL;
 }
@@ -133,7 +134,7 @@ int pl_serve(int in_fd, int out_fd, const struct pl_policy *policy)
     PL_CLEANUP(pl_link_deinit) struct pl_link link;
     pl_link_init(&link, in_fd, out_fd, NULL);
     bool is_trusted = false;
-    struct pl_error *error = converse(&link, policy, &is_trusted);
+    struct pl_error *error = pl_shortage_explain(converse(&link, policy, &is_trusted));
     if (error)
         pl_link_send(&link, PL_CHUNK_ERROR,
                      &(struct pl_notice){.code = pl_error_code(error),

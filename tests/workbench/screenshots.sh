@@ -10,9 +10,9 @@ install_packages workbench screenshots
 build_all
 compile "$BUILD" --target workbench-tests
 
-export GDK_SCALE=2 XDG_CONFIG_HOME=$BUILD/screenshots
-mkdir -p "$XDG_CONFIG_HOME/gtk-3.0" docs/images
-printf '[Settings]\ngtk-font-name=Inter 10\ngtk-cursor-blink=false\n' >"$XDG_CONFIG_HOME/gtk-3.0/settings.ini"
+export GDK_SCALE=2 WORKBENCH_CONFIG=$BUILD/screenshots
+mkdir -p "$WORKBENCH_CONFIG/gtk-3.0" docs/images
+printf '[Settings]\ngtk-font-name=Inter 10\ngtk-cursor-blink=false\n' >"$WORKBENCH_CONFIG/gtk-3.0/settings.ini"
 
 # take SCREEN CLASS#TEST [WORKBENCH_ARGUMENT]...
 take() {

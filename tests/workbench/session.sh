@@ -2,7 +2,10 @@
 # session.sh RESULT_XML [TEST]...: runs JUnit tests in a fresh workbench on the current display.
 # It fails on any entry in the Eclipse log, and on any complaint about Pathline's use of JNI.
 # Tests whose names start with Cdt run in the Eclipse installation that PATHLINE_CDT names, if it is set.
-# WORKBENCH_INSTALLATION is another for all, WORKBENCH_LOCALE their locale, WORKBENCH_ARGUMENTS more for Eclipse.
+# Other variables, all of which start with WORKBENCH_:
+#   INSTALLATION  another Eclipse          WORKSPACE  one that is kept
+#   ARGUMENTS     more for Eclipse         TOLERATES  a bundle that may write to the log
+#   LOCALE        in place of C.UTF-8      CONFIG     a folder with GTK's settings
 set -euo pipefail
 result=$1
 shift
@@ -14,7 +17,7 @@ window_manager=$!
 trap 'kill $window_manager 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
 export NO_AT_BRIDGE=1 GDK_BACKEND=x11 LC_ALL=${WORKBENCH_LOCALE:-C.UTF-8} XDG_CACHE_HOME=$scratch/cache
-export GSETTINGS_BACKEND=memory XDG_DATA_HOME=$scratch/data
+export GSETTINGS_BACKEND=memory XDG_DATA_HOME=$scratch/data XDG_CONFIG_HOME=${WORKBENCH_CONFIG:-$scratch/config}
 export PATHLINE_JAVA_OPTIONS="-Xcheck:jni -XX:TieredStopAtLevel=1 -Xmx1g ${PATHLINE_JAVA_OPTIONS:-}"
 unset DEBUGINFOD_URLS
 installation=${WORKBENCH_INSTALLATION:-$build/workbench}
@@ -28,19 +31,27 @@ if [ "$installation" != "$build/workbench" ]; then
 else
     cp -r "$build/workbench-tests/configuration" "$scratch"
 fi
+mkdir -p "$XDG_DATA_HOME/applications"
+printf '[Desktop Entry]\nType=Application\nName=Files\nExec=ln -s %%f %s\n' "$XDG_DATA_HOME/shown" \
+    >"$XDG_DATA_HOME/applications/files.desktop"
+printf '[Default Applications]\ninode/directory=files.desktop\n' >"$XDG_DATA_HOME/applications/mimeapps.list"
 echo only-for-tests >"$scratch/master-password"
 output=${result%.xml}.log
+workspace=${WORKBENCH_WORKSPACE:-workspace}
 read -ra more <<<"${WORKBENCH_ARGUMENTS:-}"
 status=0
 cd "$scratch"
-timeout --kill-after 10 900 "$launcher" -data workspace -install "$installation" \
+# LeakTest reads the count. LD_PRELOAD can name no path with a space, so this one is relative.
+ln -s "$build/tests/tools/libblock_counter.so" .
+timeout --kill-after 10 1800 env LD_PRELOAD=./libblock_counter.so COUNTED_BLOCKS="$scratch/blocks" \
+    "$launcher" -data "$workspace" -install "$installation" \
     -configuration "$scratch/configuration" -application org.pathline.tests.runner \
     -eclipse.keyring "$scratch/keyring" -eclipse.password "$scratch/master-password" \
     -root "$root" -build "$build" -result "$result" -tests "$*" "${more[@]}" 2>&1 |
     tee "$output" | sed -un 's/^test: //p' || status=1
 
-for log in workspace/.metadata/.log configuration/*.log; do
-    if [ -s "$log" ]; then
+for log in "$workspace/.metadata/.log" configuration/*.log; do
+    if [ -s "$log" ] && grep '^!ENTRY' "$log" | grep -v "^!ENTRY ${WORKBENCH_TOLERATES:-} " >/dev/null; then
         echo "The Eclipse log is not empty:" >&2
         head -n 40 "$log" >&2
         status=1

@@ -4,38 +4,12 @@ import os
 import signal
 import subprocess
 import time
-from pathlib import Path
 
-import pytest
 from support.tool import BUILD, ROOT, rows, run
+from support.workbench import PARANOID, SESSION, needs_sampling, run_session
 
 REFUSE_SAMPLING = BUILD / "workbench-tests" / "refuse-sampling"
-PARANOID = Path("/proc/sys/kernel/perf_event_paranoid")
 BUNDLED = ROOT / "demo" / "bundled.plc"
-needs_sampling = pytest.mark.skipif(
-    os.geteuid() != 0 and int(PARANOID.read_text()) > 2, reason="this user may not sample"
-)
-
-
-@pytest.fixture
-def workspace(tmp_path, monkeypatch):
-    folder = tmp_path / "my workspace"
-    monkeypatch.setenv("PATHLINE_WORKSPACE", str(folder))
-    monkeypatch.setenv("NO_AT_BRIDGE", "1")
-    monkeypatch.delenv("DISPLAY", raising=False)
-    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-    return folder
-
-
-@pytest.fixture
-def display(workspace, monkeypatch):
-    words = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x800x24"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
-        monkeypatch.setenv("DISPLAY", ":" + server.stdout.readline().strip())
-        with subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL) as manager:
-            yield
-            manager.terminate()
-        server.terminate()
 
 
 def wait_for_window(title, process, key=None):
@@ -72,13 +46,9 @@ def test_forbidden_sampling_opens_the_bundled_capture(workspace, display):
     go_to_the_source(workspace, "bundled-demo-1", REFUSE_SAMPLING)
 
 
-def test_an_open_report_is_restored_with_its_heat(workspace, display, tmp_path, monkeypatch):
+def test_an_open_report_is_restored_with_its_heat(workspace, display):
     go_to_the_source(workspace, "bundled-demo-1", REFUSE_SAMPLING)
-    (tmp_path / "again").symlink_to(workspace)
-    monkeypatch.setenv("WORKBENCH_ARGUMENTS", f"-data {tmp_path / 'again'}")
-    done = run(ROOT / "tests" / "workbench" / "session.sh", tmp_path / "junit.xml", "RestartTest")
-    assert "passed RestartTest#theHeatAndTheReportAreBack" in done.stdout
-    assert not (workspace / ".metadata" / ".log").exists()
+    run_session(workspace, "RestartTest")
 
 
 @needs_sampling
@@ -108,8 +78,7 @@ def test_a_display_that_does_not_answer_gets_the_printed_report(workspace, monke
 
 
 def test_the_start_button_explains_refused_sampling(display, tmp_path):
-    session = ROOT / "tests" / "workbench" / "session.sh"
-    done = run(REFUSE_SAMPLING, session, tmp_path / "junit.xml", "RefusedTest")
+    done = run(REFUSE_SAMPLING, SESSION, tmp_path / "junit.xml", "RefusedTest")
     assert "passed RefusedTest#refusedSampling" in done.stdout
 
 

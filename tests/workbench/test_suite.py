@@ -5,8 +5,12 @@ import re
 from support.tool import ROOT
 
 SOURCES = ROOT / "tests/workbench/org.pathline.tests/src/org/pathline/tests"
-# test_run.py runs these, each in a workbench that it has prepared.
-RUN_APART = {"RefusedTest", "RestartTest"}
+# The Python tests run these, each in a workbench that they have prepared.
+RUN_APART = {
+    name
+    for file in (ROOT / "tests/workbench").glob("test_*.py")
+    for name in re.findall(r'"(\w+Test)"', file.read_text())
+}
 
 
 def test_the_runner_lists_every_test_class():

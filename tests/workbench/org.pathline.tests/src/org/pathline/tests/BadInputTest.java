@@ -8,9 +8,11 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 
 import org.junit.Test;
+import org.pathline.ui.internal.Notice;
 import org.pathline.ui.internal.data.Captures;
 
 /** Each mistake gives one dialog, with its cause and its remedy, and leaves nothing behind. */
@@ -43,6 +45,13 @@ public class BadInputTest extends WorkbenchTest {
         Ui.run(() -> Captures.open(letter));
         expectDialog("Cannot Analyse", letter.getFileName().toString());
         assertFalse(Files.exists(Captures.folder().resolve(letter.getFileName() + ".plr")));
+    }
+
+    @Test
+    public void reportThatWasCutShort() throws IOException {
+        byte[] whole = Files.readAllBytes(demoReport());
+        open(Files.write(Path.of("cut.plr").toAbsolutePath(), Arrays.copyOf(whole, whole.length - 1)));
+        Ui.find(Ui.window(), Notice.class, banner -> banner.spoken().contains("cut short"));
     }
 
     @Test

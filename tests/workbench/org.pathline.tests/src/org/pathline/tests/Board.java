@@ -32,8 +32,12 @@ final class Board implements AutoCloseable {
         return "ssh://me@127.0.0.1:" + port();
     }
 
-    /** They keep the user's own keys and known hosts out of it. */
     CaptureSettings sshOptions() {
+        return sshOptions(folder);
+    }
+
+    /** They keep the user's own keys and known hosts out of it. */
+    static CaptureSettings sshOptions(Path folder) {
         return CaptureSettings.DEFAULT.with(CaptureSettings.Key.SSH_OPTION,
                 "UserKnownHostsFile=" + folder.resolve("known_hosts"), "IdentityFile=" + folder.resolve("key"),
                 "IdentityAgent=none", "IdentitiesOnly=yes", "ControlPath=none");

@@ -17,6 +17,7 @@ import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.viewers.StructuredSelection;
+import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Tree;
 import org.eclipse.ui.IPageLayout;
 import org.eclipse.ui.navigator.CommonNavigator;
@@ -92,6 +93,35 @@ public class CaptureFilesTest extends DialogTest {
         awaitText("CPU time");
         String title = Ui.get(() -> Ui.page().getActiveEditor().getTitle());
         assertTrue(title, title.matches("series-1.*series-2"));
+    }
+
+    @Test
+    public void selectedRunsArePutOnSidesAndShownInTheirFolder() throws IOException {
+        for (String name : List.of("trio-1", "trio-2", "trio-3")) {
+            Files.move(recordElsewhere(name),
+                    Files.createDirectories(Captures.folder()).resolve(name + Catalog.CAPTURE_SUFFIX));
+        }
+        Ui.run(() -> dataView().setFocus());
+        Tree list = (Tree) field(Ui.window(), "captures");
+        clickEntry("trio-3", 1, 1);
+        Ui.press("shift+Down", "shift+Down");
+        Ui.awaitEqual(3, list::getSelectionCount);
+        Ui.press("shift+F10");
+        Ui.chooseFromMenu(list, "Compare");
+        Shell sides = Ui.dialog("Compare Runs");
+        picture("sides");
+        Ui.close(sides, "OK");
+        awaitText("2 runs: trio-1, trio-2");
+        Ui.settle();
+        picture("trio");
+
+        clickEntry("trio-1", 1, 1);
+        Ui.press("shift+F10");
+        Ui.chooseFromMenu(list, "Show in Folder");
+        // session.sh's file manager makes this link.
+        Path shown = Path.of(System.getenv("XDG_DATA_HOME"), "shown");
+        Ui.awaitTrue("the file manager", () -> Files.exists(shown));
+        assertEquals(Captures.folder(), Files.readSymbolicLink(shown));
     }
 
     private static void expectRefusal(String entry, int bytes, String cause) throws IOException {

@@ -3,6 +3,7 @@ package org.pathline.tests;
 import static org.junit.Assert.assertEquals;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -11,6 +12,7 @@ import org.eclipse.core.resources.IProjectDescription;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.Platform;
 import org.eclipse.core.runtime.preferences.InstanceScope;
+import org.eclipse.debug.core.DebugPlugin;
 import org.eclipse.debug.core.ILaunch;
 import org.eclipse.debug.core.ILaunchConfiguration;
 import org.eclipse.debug.core.ILaunchConfigurationWorkingCopy;
@@ -27,6 +29,7 @@ import org.junit.Test;
 import org.pathline.debug.internal.hotspots.HotspotsView;
 import org.pathline.debug.internal.launch.Keys;
 import org.pathline.ui.internal.editor.ReportEditor;
+import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.panes.PaneKind;
 
 /** The flows with real CDT and gdb. session.sh runs them in the installation that PATHLINE_CDT names. */
@@ -88,5 +91,24 @@ public class CdtTest extends DebuggerFlows {
         picture("dialog");
         Ui.close(dialog, "Close");
         assertEquals(before, configuration.getAttributes());
+    }
+
+    @Test
+    public void debugToHereMakesAConfigurationLikeTheProfiledOne() throws CoreException {
+        Phases.profile(Phases.configuration(Keys.TYPE, "100"));
+        showPane(Phases.awaitReport(), PaneKind.FUNCTIONS);
+        Grid functions = grid("functions");
+        clickCell(functions, "function", "between", 3, 1);
+        Ui.chooseFromMenu(functions, "Debug to Here");
+        showDebugPerspective();
+        awaitStop("hot");
+        Phases.settle();
+        picture("new-configuration");
+        ILaunchManager manager = DebugPlugin.getDefault().getLaunchManager();
+        ILaunchConfiguration[] made =
+                manager.getLaunchConfigurations(manager.getLaunchConfigurationType(Keys.CDT_TYPE));
+        assertEquals(1, made.length);
+        assertEquals("100", made[0].getAttribute(Keys.CDT.arguments(), ""));
+        assertEquals(List.of(), breakpoints());
     }
 }

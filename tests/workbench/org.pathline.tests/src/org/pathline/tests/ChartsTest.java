@@ -39,6 +39,11 @@ public class ChartsTest extends WorkbenchTest {
         Ui.chooseFromMenu(charts, entry);
     }
 
+    private static void chooseAmongSnippets(ChartsCanvas charts, String entry) {
+        Ui.click(charts, () -> charts.revealHeading("CPU activity"), 3, 1);
+        Ui.chooseFromMenu(charts, "My Snippets", entry);
+    }
+
     @Test
     public void anExpressionIsCompletedCheckedChartedAndSavedAsASnippet() throws IOException {
         Path report = Timelines.synthetic(2, 5);
@@ -70,13 +75,19 @@ public class ChartsTest extends WorkbenchTest {
 
         ChartsCanvas others = reopen(Timelines.synthetic(2, 5));
         assertFalse(Ui.get(others::titles).contains("CPI & more"));
-        Ui.click(others, () -> others.revealHeading("CPU activity"), 3, 1);
-        Ui.awaitTrue("the menu", () -> others.getMenu().isVisible());
-        Ui.press("End", "Up", "Up", "Up", "Right");
-        Ui.awaitTrue("the snippets", () -> Arrays.stream(others.getMenu().getItems())
-                .anyMatch(item -> item.getText().equals("My Snippets") && item.getMenu().isVisible()));
-        Ui.press("Return");
+        chooseAmongSnippets(others, "CPI");
         Ui.awaitEqual("CPI & more", () -> others.titles().get(1));
+
+        Path file = report.resolveSibling("mine.layout");
+        chooseAmongSnippets(others, "Export");
+        Ui.chooseFile("Export Snippets", file);
+        Ui.awaitTrue("the export", () -> Files.exists(file));
+        Files.writeString(file, Files.readString(file).replace("CPI & more", "From a colleague"));
+        chooseAmongSnippets(others, "Import");
+        Ui.chooseFile("Import Snippets", file);
+        Ui.settle();
+        chooseAmongSnippets(others, "From a colleague");
+        Timelines.awaitSpoken(others, "From a colleague");
     }
 
     @Test
@@ -133,6 +144,10 @@ public class ChartsTest extends WorkbenchTest {
         Ui.await(charts::titles, titles -> !titles.contains("CPU activity"), "the chart to go");
         Ui.settle();
         assertEquals(text, Files.readString(layoutOf(report)));
+
+        Files.writeString(layoutOf(report), "version = 2\n");
+        reopen(report);
+        awaitText("wrote it as version 2");
 
         Files.writeString(layoutOf(report),
                 "\ufeffversion=1\r\nchart.7.series.0.expression: $missing\r\nlater.key = 1\r\n");

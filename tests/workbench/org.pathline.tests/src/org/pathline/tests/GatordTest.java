@@ -27,7 +27,7 @@ import org.pathline.core.CaptureSettings.Key;
 import org.pathline.core.Catalog;
 import org.pathline.core.PathlineException;
 import org.pathline.core.Row;
-import org.pathline.ui.internal.Activator;
+import org.pathline.ui.internal.Stored;
 import org.pathline.ui.internal.data.Captures;
 import org.pathline.ui.internal.data.FileJobs;
 import org.pathline.ui.internal.editor.ReportEditor;
@@ -96,8 +96,8 @@ public class GatordTest extends DialogTest {
         Random random = new Random();
         String host = "127." + (1 + random.nextInt(250)) + "." + random.nextInt(250) + "." + (1 + random.nextInt(250));
         Ui.run(() -> {
-            Activator.settings("browse").put("addresses", host);
-            Activator.settings("browse").put("skipsAdb", true);
+            Stored.settings("browse").put("addresses", host);
+            Stored.settings("browse").put("skipsAdb", true);
         });
         try (DatagramChannel older = listen(host, 30_001); DatagramChannel daemon = listen(host, 30_003)) {
             Shell options = openDialog("Capture Options");

@@ -97,9 +97,9 @@ public class LargeReportTest extends WorkbenchTest {
         Ui.press("Down");
         Grid functions = grid("functions");
         Ui.awaitEqual(2, () -> functions.rows().size());
-        assertEquals(List.of("=SUM(A1)&<b>\"x\" \ufffdé 500", "main 0"), shown(functions, "function", "self"));
+        assertEquals(List.of("=SUM(A1)&<b>\"x\" \\xffé 500", "main 0"), shown(functions, "function", "self"));
         StringBuilder csv = new StringBuilder();
         Csv.write(Ui.get(() -> editor.pane().export().rows()), List.of("function"), csv);
-        assertEquals("function\n\"'=SUM(A1)&<b>\"\"x\"\",\n\ufffdé\"\nmain\n", csv.toString());
+        assertEquals("function\n\"'=SUM(A1)&<b>\"\"x\"\",\n\\xffé\"\nmain\n", csv.toString());
     }
 }

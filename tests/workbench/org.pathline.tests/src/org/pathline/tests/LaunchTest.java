@@ -23,12 +23,14 @@ import org.eclipse.debug.core.sourcelookup.containers.DirectorySourceContainer;
 import org.eclipse.debug.ui.DebugUITools;
 import org.eclipse.debug.ui.IDebugUIConstants;
 import org.eclipse.debug.ui.IDebugView;
+import org.eclipse.jface.viewers.IStructuredSelection;
 import org.eclipse.jface.viewers.StructuredSelection;
 import org.eclipse.swt.custom.CTabFolder;
 import org.eclipse.swt.widgets.Group;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.eclipse.swt.widgets.Tree;
+import org.eclipse.ui.IEditorPart;
 import org.eclipse.ui.IPageLayout;
 import org.eclipse.ui.part.ISetSelectionTarget;
 import org.junit.Test;
@@ -51,8 +53,13 @@ public class LaunchTest extends ProjectTest {
 
     @Test
     public void theShortcutProfilesAProgramAndTheDialogEditsItsLaunch() throws CoreException {
-        Ui.run(() -> ((ISetSelectionTarget) Ui.page().showView(IPageLayout.ID_PROJECT_EXPLORER))
-                .selectReveal(new StructuredSelection(Phases.project().getFile(Phases.NAME))));
+        StructuredSelection program = new StructuredSelection(Phases.project().getFile(Phases.NAME));
+        // The explorer hears of a new project a little later.
+        Ui.awaitEqual(program, () -> {
+            ((ISetSelectionTarget) Ui.page().showView(IPageLayout.ID_PROJECT_EXPLORER)).selectReveal(program);
+            return Ui.page().getSelection() instanceof IStructuredSelection now ? new StructuredSelection(now.toList())
+                    : null;
+        });
         Ui.press("alt+shift+p", "p");
         assertEquals(Set.of("before", "between", "after"), Phases.sampledPhases(Phases.awaitReport()));
         Phases.awaitOutput(manager().getLaunches()[0], "runs in " + Phases.folder() + " with");
@@ -77,6 +84,14 @@ public class LaunchTest extends ProjectTest {
         ILaunch[] launches = manager().getLaunches();
         Phases.awaitOutput(launches[launches.length - 1], "runs in / with [phases & $HOME]");
         assertEquals(1, manager().getLaunchConfigurations().length);
+        assertEquals(1, made.getAttribute(Keys.VERSION, 0));
+
+        // The toolbar's button, while the report is in front.
+        IEditorPart last = Ui.get(() -> Ui.page().getActiveEditor());
+        Ui.clickTool("Profile");
+        Ui.awaitTrue("another report", () -> Ui.page().getActiveEditor() instanceof ReportEditor next && next != last);
+        Ui.settle();
+        picture("button");
     }
 
     @Test
@@ -150,7 +165,8 @@ public class LaunchTest extends ProjectTest {
     public void aLaunchThatCannotStartSaysWhyAndLeavesNothing() throws CoreException {
         for (Map.Entry<String, Map<String, Object>> each : Map.<String, Map<String, Object>>of("does not exist",
                 Map.of(Keys.OWN.program(), "build/absent"), "names no program", Map.of(Keys.OWN.program(), ""),
-                "no_such_variable", Map.of(Keys.OWN.arguments(), "${no_such_variable}"), "only over SSH",
+                "no_such_variable", Map.of(Keys.OWN.arguments(), "${no_such_variable}"), "version 2",
+                Map.of(Keys.VERSION, 2), "only over SSH",
                 Map.of(Keys.COPIES, true, Keys.SETTINGS, List.of("target=127.0.0.1:1"))).entrySet()) {
             ILaunchConfigurationWorkingCopy faulty = Phases.configuration(Keys.TYPE, "");
             each.getValue().forEach(faulty::setAttribute);

@@ -1,14 +1,20 @@
 package org.pathline.tests;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.Callable;
 
 import org.eclipse.swt.widgets.ToolBar;
 import org.junit.Test;
+import org.pathline.core.Catalog;
 import org.pathline.ui.internal.Surface;
+import org.pathline.ui.internal.data.Captures;
+import org.pathline.ui.internal.editor.ReportEditor;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.timeline.Axis;
 import org.pathline.ui.internal.timeline.ChartsCanvas;
@@ -23,14 +29,23 @@ public class LiveViewTest extends WorkbenchTest {
         Ui.await(axis::durationNs, now -> now > before + 400_000_000, "the report to grow");
     }
 
+    private static Surface band() {
+        return Ui.find(Ui.window(), Surface.class, each -> each.spoken().matches("Recording\\W+\\d+:\\d\\d.*iB.*lost"));
+    }
+
+    private static void clickInBand(String tool) {
+        ToolBar tools = Ui.find(Ui.get(band()::getParent), ToolBar.class, any -> true);
+        Ui.click(tools, () -> Arrays.stream(tools.getItems()).filter(item -> item.getText().contains(tool)).findFirst()
+                .orElseThrow().getBounds(), 1, 1);
+    }
+
     @Test
     public void itFollowsTheEndAndKeepsTheUsersPlace() throws IOException {
-        Timelines.needSampling();
+        DialogTest.assumeSampling();
         startCapture('"' + Programs.DEMO.toString() + "\" 1000000");
         Timeline timeline = Timelines.shown();
         Axis axis = timeline.axis();
-        Surface band = Ui.find(Ui.window(), Surface.class,
-                each -> each.spoken().matches("Recording\\W+\\d+:\\d\\d.*iB.*lost"));
+        Surface band = band();
         Ui.await(() -> shown(grid("cross-section"), "function"),
                 names -> names.contains("denoise") || names.contains("median"),
                 "the top functions");
@@ -50,11 +65,7 @@ public class LiveViewTest extends WorkbenchTest {
         awaitGrowth(axis);
         assertTrue(Ui.get(() -> axis.view().toNs() >= axis.durationNs()));
 
-        ToolBar tools = Ui.find(Ui.get(band::getParent), ToolBar.class, any -> true);
-        Ui.click(tools,
-                () -> Arrays.stream(tools.getItems()).filter(item -> item.getText().contains("Stop")).findFirst()
-                        .orElseThrow().getBounds(),
-                1, 1);
+        clickInBand("Stop");
         Ui.awaitTrue("the band to go", () -> !band.isVisible());
         Ui.settle();
         assertEquals(new Span(0, Ui.get(axis::durationNs)), Ui.get(axis::view));
@@ -62,5 +73,27 @@ public class LiveViewTest extends WorkbenchTest {
         assertEquals(
                 Programs.report(Ui.get(() -> timeline.site().session().path()), "--view functions", "function", "self"),
                 shown(functions, "function", "self"));
+    }
+
+    @Test
+    public void aTableHoldsStillUntilRefreshAndDiscardClosesIt() throws IOException {
+        DialogTest.assumeSampling();
+        startCapture('"' + Programs.DEMO.toString() + "\" 1000000");
+        grid("cross-section");
+        Grid functions = grid("functions");
+        Path report = Ui.get(() -> ((ReportEditor) Ui.page().getActiveEditor()).session().path());
+        Callable<Long> shown = () -> functions.rows().stream().mapToLong(row -> row.integer("self")).sum();
+        long held = Ui.get(shown);
+        Ui.await(() -> Long.parseLong(Programs.report(report, "--view summary", "samples").get(0)),
+                samples -> samples > Ui.get(shown) + 100, "the report to grow");
+        picture("held");
+        clickInBand("Refresh");
+        Ui.await(shown, samples -> samples > held + 100, "more samples");
+
+        clickInBand("Discard");
+        Ui.close(Ui.dialog("Discard the Capture"), "Discard");
+        Ui.settle();
+        assertNull(Ui.get(() -> Ui.page().getActiveEditor()));
+        assertTrue(Catalog.isFree(Captures.folder(), Catalog.stem(report)));
     }
 }

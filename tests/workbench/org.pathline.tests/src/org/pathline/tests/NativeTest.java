@@ -67,7 +67,7 @@ public class NativeTest extends WorkbenchTest {
     }
 
     @Test
-    public void closingInMidQueryLeaksNothing() throws PathlineException {
+    public void closingWhileItOpensLeaksNothing() throws PathlineException {
         Path report = LargeReportTest.largeReport();
         for (int round = 0; round < 6; round++) {
             ReportEditor editor = Ui.get(() -> ReportEditor.open(Ui.page(), report).orElseThrow());

@@ -1,7 +1,6 @@
 package org.pathline.tests;
 
 import java.io.IOException;
-import java.nio.file.Path;
 
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.preferences.InstanceScope;
@@ -17,9 +16,6 @@ import org.pathline.ui.internal.panes.PaneKind;
 
 /** What the tests that launch {@link Phases} share. */
 public abstract class ProjectTest extends WorkbenchTest {
-    /** With -Dpathline.pictures=FOLDER, the tests leave pictures of what they see. */
-    private static final String PICTURES = System.getProperty("pathline.pictures");
-
     @Rule
     public final TestName name = new TestName();
 
@@ -72,12 +68,5 @@ public abstract class ProjectTest extends WorkbenchTest {
             return isShown;
         });
         awaitPane(kind);
-    }
-
-    final void picture(String title) {
-        if (PICTURES != null) {
-            Ui.pause(1200);
-            Ui.screenshot(Path.of(PICTURES, getClass().getSimpleName() + "-" + title + ".png"));
-        }
     }
 }

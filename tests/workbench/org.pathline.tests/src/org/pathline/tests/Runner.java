@@ -33,6 +33,7 @@ public final class Runner implements IApplication, ITestHarness {
     private static final List<Class<?>> SUITE = List.of(CaptureTest.class, BadInputTest.class, OptionsTest.class,
             CountersTest.class, BoardTest.class, GatordTest.class, CaptureFilesTest.class, TablePanesTest.class,
             CodePaneTest.class, GraphPanesTest.class, EditorTest.class, LargeReportTest.class, NativeTest.class,
+            LeakTest.class, MishapTest.class, ForeignTextTest.class,
             NamesTest.class, TimelineTest.class, ChartsTest.class, LiveViewTest.class,
             CompareTest.class, FindingsTest.class, ExportTest.class,
             LogTest.class, SpeTest.class,

@@ -30,11 +30,6 @@ final class Timelines {
         return System.getProperty("user.name").equals("root");
     }
 
-    static void needSampling() throws IOException {
-        int paranoia = Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/kernel/perf_event_paranoid")).get(0));
-        org.junit.Assume.assumeTrue("This user may not sample", paranoia <= 2 || isRoot());
-    }
-
     /** A new one, without a layout; see make_timeline_report.c. */
     static Path synthetic(int cores, int threads) throws IOException {
         Path report = Files.createTempDirectory(Path.of("").toAbsolutePath(), "timeline").resolve("synthetic.plr");
@@ -45,7 +40,7 @@ final class Timelines {
     /** Of tests/workloads/bank.c. For root it has off-CPU samples. */
     static Path bank() throws IOException {
         Path report = Path.of("bank.plr").toAbsolutePath();
-        needSampling();
+        DialogTest.assumeSampling();
         if (!Files.exists(report)) {
             Programs.run("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread",
                     Programs.ROOT.resolve("tests/workloads/bank.c"),

@@ -32,6 +32,7 @@ import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Display;
 import org.eclipse.swt.widgets.Label;
 import org.eclipse.swt.widgets.Menu;
+import org.eclipse.swt.widgets.MenuItem;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.eclipse.swt.widgets.ToolBar;
@@ -231,19 +232,40 @@ final class Ui {
         click(get(item::getParent), item::getBounds, 1, 1);
     }
 
-    /** Chooses from the control's context menu, which a right click has opened. */
-    static void chooseFromMenu(Control control, String text) {
-        Menu menu = get(control::getMenu);
-        awaitTrue("the menu", menu::isVisible);
-        long position =
-                get(() -> Arrays.stream(menu.getItems()).filter(item -> item.isEnabled() && !item.getText().isEmpty())
-                        .takeWhile(item -> !item.getText().replace("&", "").startsWith(text)).count());
-        press("Home");
-        for (int step = 0; step < position; step++) {
-            press("Down");
+    /** Chooses from the control's context menu, which is open. All texts but the last name submenus. */
+    static void chooseFromMenu(Control control, String... texts) {
+        Menu top = get(control::getMenu);
+        Menu next = top;
+        for (String text : texts) {
+            Menu menu = next;
+            awaitTrue("the menu", menu::isVisible);
+            List<MenuItem> items = get(() -> Arrays.stream(menu.getItems())
+                    .filter(item -> item.isEnabled() && !item.getText().isEmpty()).toList());
+            int position = get(() -> (int) items.stream()
+                    .takeWhile(item -> !item.getText().replace("&", "").startsWith(text)).count());
+            next = get(items.get(position)::getMenu);
+            press("Home");
+            for (int step = 0; step < position; step++) {
+                press("Down");
+            }
+            press(next == null ? "Return" : "Right");
         }
-        press("Return");
-        awaitTrue("the menu to close", () -> !menu.isVisible());
+        awaitTrue("the menu to close", () -> !top.isVisible());
+    }
+
+    /** In GTK's own file chooser, which has no SWT widgets to ask. */
+    static void chooseFile(String title, Path file) {
+        Callable<Boolean> isActive =
+                () -> Programs.run("sh", "-c", "xdotool getactivewindow getwindowname || true").strip().equals(title);
+        awaitTrue(title, isActive);
+        press("ctrl+a");
+        Programs.run("xdotool", "type", "--", file);
+        // Enter is ignored while the chooser still reads the folder.
+        Instant deadline = Instant.now().plus(PATIENCE);
+        do {
+            press("Return");
+        } while (!holdsSoon(() -> !isActive.call()) && Instant.now().isBefore(deadline));
+        awaitTrue("the window to be active", () -> display().getActiveShell() != null);
     }
 
     static void press(String... keys) {

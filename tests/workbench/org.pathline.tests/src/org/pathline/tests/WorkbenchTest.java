@@ -49,6 +49,8 @@ import org.pathline.ui.internal.timeline.TimelinePane;
 
 /** What the tests share. Each starts without editors, and fails if anything is logged while it runs. */
 public abstract class WorkbenchTest {
+    /** With -Dpathline.pictures=FOLDER, the tests leave pictures of what they see. */
+    private static final String PICTURES = System.getProperty("pathline.pictures");
     private static final int CLICK_ATTEMPTS = 5;
     private static final Queue<IStatus> LOGGED = new ConcurrentLinkedQueue<>();
 
@@ -240,5 +242,12 @@ public abstract class WorkbenchTest {
             }
         }
         throw new AssertionError(name + " cannot be selected");
+    }
+
+    final void picture(String title) {
+        if (PICTURES != null) {
+            Ui.pause(1200);
+            Ui.screenshot(Path.of(PICTURES, getClass().getSimpleName() + "-" + title + ".png"));
+        }
     }
 }
