@@ -47,10 +47,10 @@ void pl_jni_read_selection(const struct pl_fields *fields, struct pl_selection *
     selection->cpus = pl_fields_ints(fields, "cpus", &selection->cpu_count);
     selection->from_ns = pl_fields_long(fields, "fromNs");
     selection->to_ns = pl_fields_long(fields, "toNs");
-    selection->span = pl_fields_text(fields, "span");
+    selection->span = pl_fields_name(fields, "span");
     selection->span_min_ns = pl_fields_long(fields, "spanMinNs");
     selection->span_count = pl_fields_long(fields, "spanCount");
-    selection->source = pl_fields_text(fields, "source");
+    selection->source = pl_fields_name(fields, "source");
 }
 
 /* Java gives the rules as one array, with `from` and `to` in turn. */
@@ -79,8 +79,8 @@ void pl_jni_read_query(const struct pl_fields *fields, struct pl_query *query,
     query->view = pl_fields_int(fields, "view");
     query->flags = pl_fields_int(fields, "flags");
     query->function = pl_fields_int(fields, "function");
-    query->file = pl_fields_text(fields, "file");
-    query->filter = pl_fields_text(fields, "filter");
+    query->file = pl_fields_name(fields, "file");
+    query->filter = pl_fields_name(fields, "filter");
     query->node = pl_fields_long(fields, "node");
     query->depth = pl_fields_int(fields, "depth");
     query->limit = pl_fields_int(fields, "limit");

@@ -13,7 +13,7 @@ static inline int pl_next_option(int count, char **words, const char *letters,
 {
     int index = -1;
     int code = getopt_long(count, words, letters, options, &index);
-    if (index < 0 || code == '?' || code == ':')
+    if (index < 0 || !options[index].name || code == '?' || code == ':')
         return code;
     int place = optind - (optarg && optarg == words[optind - 1] ? 2 : 1);
     if (strcspn(words[place], "=") == strlen("--") + strlen(options[index].name))
