@@ -10,10 +10,7 @@ endforeach()
 add_library(mapping_fault MODULE preload/mapping_fault.c)
 set_target_properties(mapping_fault PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-<<<<<<< ours
 add_library(block_counter MODULE preload/block_counter.c)
 set_target_properties(block_counter PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-=======
->>>>>>> theirs
 add_subdirectory(faults)
