@@ -12,7 +12,7 @@ enum {
 static Dwarf_CFI *table_for(struct pl_cfi *cfi, const struct pl_image *image, uint64_t address)
 {
     PL_AUTO_FREE Dwarf_Frame *row = NULL;
-    if (cfi->eh_frame && dwarf_cfi_addrframe(cfi->eh_frame, address, &row) == 0)
+    if (pl_cfi_row_at(cfi->eh_frame, address, &row))
         return cfi->eh_frame;
     struct pl_rule rule = {0};
     if (!cfi->has_tried_debug_frame && pl_cfi_find_rule(cfi, image, address, &rule))
@@ -55,10 +55,9 @@ struct pl_frame_size pl_table_frame_size(struct pl_cfi *cfi, const struct pl_ima
         PL_AUTO_FREE Dwarf_Frame *row = NULL;
         Dwarf_Op *cfa;
         size_t count;
-        if (dwarf_cfi_addrframe(table, address, &row) != 0 ||
-            dwarf_frame_cfa(row, &cfa, &count) != 0 || count != 1 || cfa->atom != DW_OP_bregx ||
-            cfa->number != machine->sp || cfa->number2 > INT32_MAX ||
-            dwarf_frame_info(row, NULL, &address, NULL) < 0)
+        if (!pl_cfi_row_at(table, address, &row) || dwarf_frame_cfa(row, &cfa, &count) != 0 ||
+            count != 1 || cfa->atom != DW_OP_bregx || cfa->number != machine->sp ||
+            cfa->number2 > INT32_MAX || dwarf_frame_info(row, NULL, &address, NULL) < 0)
             return unknown;
         size.bytes = PL_MAX(size.bytes, (uint32_t)cfa->number2);
         if (address >= code.end)

@@ -24,27 +24,42 @@ static const char FOLDER[] = "sections";
 /* The build-id alone would not do: dwz and strip change a file and keep it. A compressed section's
  * last bytes hold the checksum of its contents, so copies of the file match. For a plain section
  * the file's time stands in for that, but not for code, whose memo has checksums for keys. */
-static char *entry_name(const struct pl_elf *elf, const struct pl_elf_section *section,
-                        const char *kind)
+static uint64_t identity_of(const struct pl_elf *elf, const struct pl_elf_section *section)
 {
     enum {
         TAIL_SIZE = 4096
     };
-    if (!section || !elf->build_id.size || elf->is_object)
-        return NULL;
     uint64_t tail_size = PL_MIN(section->size, (uint64_t)TAIL_SIZE);
     struct pl_cursor file =
         pl_cursor_at(elf->bytes, section->file_offset + section->size - tail_size);
     struct pl_bytes tail = pl_cursor_bytes(&file, tail_size);
-    uint64_t identity = pl_hash_bytes(tail.data, tail.size);
-    if (!(section->flags & (SHF_COMPRESSED | SHF_EXECINSTR)))
-        identity ^= pl_hash_u64(elf->info.modified_ns);
-    /* Another release may work out something else from the same section. */
-    if (kind != CONTENTS)
-        identity ^= pl_hash_bytes(PL_VERSION, strlen(PL_VERSION));
+    bool needs_time = !(section->flags & (SHF_COMPRESSED | SHF_EXECINSTR));
+    uint64_t facts[] = {pl_hash_bytes(tail.data, tail.size), section->size,
+                        needs_time ? elf->info.modified_ns : 0};
+    return pl_hash_bytes(facts, sizeof facts);
+}
+
+/* What is worked out from one debug section depends on the others too, and on the release. */
+static uint64_t identity_of_derived(const struct pl_elf *elf, const struct pl_elf_section *section)
+{
+    uint64_t identity = pl_hash_bytes(PL_VERSION, strlen(PL_VERSION)) ^ identity_of(elf, section);
+    for (size_t i = 0; i < elf->sections.count && !(section->flags & SHF_EXECINSTR); i++) {
+        const struct pl_elf_section *other = &elf->sections.items[i];
+        if (strstr(other->name, "debug_"))
+            identity = pl_hash_u64(identity) ^ identity_of(elf, other);
+    }
+    return identity;
+}
+
+static char *entry_name(const struct pl_elf *elf, const struct pl_elf_section *section,
+                        const char *kind)
+{
+    if (!section || !elf->build_id.size || elf->is_object)
+        return NULL;
     char id[PL_BUILD_ID_TEXT_SIZE];
-    return pl_format("%s-%" PRIx64 "-%016" PRIx64 "-%s", pl_build_id_format(&elf->build_id, id),
-                     section->size, identity, kind);
+    return pl_format(
+        "%s-%" PRIx64 "-%016" PRIx64 "-%s", pl_build_id_format(&elf->build_id, id), section->size,
+        kind == CONTENTS ? identity_of(elf, section) : identity_of_derived(elf, section), kind);
 }
 
 static char *entry_path(const char *name)

@@ -8,6 +8,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 
 enum {
@@ -51,12 +52,11 @@ uint8_t *pl_decompress_section(enum pl_compression compression, struct pl_bytes 
         size / LARGEST_RATIO <= packed.size ? pl_allocate_bulk(size) : NULL;
     if (!contents)
         return NULL;
-    if (compression == PL_COMPRESSION_ZLIB && inflate_zlib(packed, contents, size))
-        return PL_TAKE(contents);
-    if (compression == PL_COMPRESSION_ZSTD &&
-        ZSTD_decompress(contents, size, packed.data, packed.size) == size)
-        return PL_TAKE(contents);
-    return NULL;
+    errno = 0;
+    bool done = compression == PL_COMPRESSION_ZLIB && inflate_zlib(packed, contents, size);
+    if (compression == PL_COMPRESSION_ZSTD)
+        done = ZSTD_decompress(contents, size, packed.data, packed.size) == size;
+    return pl_library_succeeded(done) ? PL_TAKE(contents) : NULL;
 }
 
 /* Each of these fills up to STEP bytes at `place`, and says how many it left unused. */

@@ -116,9 +116,10 @@ static struct pl_error *list_segments(struct pl_elf *elf)
 
 static struct pl_error *parse(struct pl_elf *elf)
 {
+    errno = 0;
     if (pl_compression_of(elf->bytes) != PL_COMPRESSION_NONE) {
         struct pl_buffer contents = {0};
-        bool unpacked = pl_decompress_file(elf->bytes, &contents);
+        bool unpacked = pl_library_succeeded(pl_decompress_file(elf->bytes, &contents));
         pl_buffer_deinit(&elf->own_bytes);
         pl_file_unmap(&elf->mapping);
         elf->own_bytes = contents;
@@ -132,7 +133,8 @@ static struct pl_error *parse(struct pl_elf *elf)
     /* libelf writes to the bytes only when asked to change the file. */
     elf->handle = elf->bytes.size ? elf_memory((char *)elf->bytes.data, elf->bytes.size) : NULL;
     GElf_Ehdr header;
-    if (!elf->handle || elf_kind(elf->handle) != ELF_K_ELF || !gelf_getehdr(elf->handle, &header))
+    if (!pl_library_succeeded(elf->handle) || elf_kind(elf->handle) != ELF_K_ELF ||
+        !gelf_getehdr(elf->handle, &header))
         return pl_error_create(PL_ERROR_FORMAT, "%s is not an ELF file", elf->path);
     elf->arch = arch_of(&header);
     elf->is_64_bit = header.e_ident[EI_CLASS] == ELFCLASS64;

@@ -13,8 +13,11 @@ enum {
 void pl_cfi_init(struct pl_cfi *cfi, const struct pl_image *image)
 {
     *cfi = (struct pl_cfi){0};
-    if (image->code && !image->code->is_object)
+    errno = 0;
+    if (image->code && !image->code->is_object) {
         cfi->eh_frame = dwarf_getcfi_elf(image->code->handle);
+        pl_library_succeeded(cfi->eh_frame);
+    }
     if (image->code && image->code->arch == image->arch)
         cfi->short_cut = pl_eh_frame_of(image->code);
 }
@@ -76,9 +79,17 @@ static void open_debug_frame(struct pl_cfi *cfi, const struct pl_image *image)
         return;
     PL_AUTO_BUFFER struct pl_buffer file = {0};
     wrap_debug_frame(elf, table, &file);
+    errno = 0;
     if (!file.failed && pl_succeeded(pl_elf_open_bytes(image->name, pl_buffer_bytes(&file),
                                                        &cfi->debug_frame_file)))
         cfi->debug_frame = dwarf_begin_elf(cfi->debug_frame_file->handle, DWARF_C_READ, NULL);
+    pl_library_succeeded(cfi->debug_frame);
+}
+
+bool pl_cfi_row_at(Dwarf_CFI *table, uint64_t address, Dwarf_Frame **row)
+{
+    errno = 0;
+    return table && pl_library_succeeded(dwarf_cfi_addrframe(table, address, row) == 0);
 }
 
 enum recovery {
@@ -153,11 +164,11 @@ bool pl_cfi_find_rule(struct pl_cfi *cfi, const struct pl_image *image, uint64_t
     }
     const struct pl_machine *machine = pl_machine_of(image->arch);
     PL_AUTO_FREE Dwarf_Frame *row = NULL;
-    if (!cfi->eh_frame || dwarf_cfi_addrframe(cfi->eh_frame, address, &row) != 0) {
+    if (!pl_cfi_row_at(cfi->eh_frame, address, &row)) {
         if (!cfi->has_tried_debug_frame)
             open_debug_frame(cfi, image);
         Dwarf_CFI *table = cfi->debug_frame ? dwarf_getcfi(cfi->debug_frame) : NULL;
-        if (!table || dwarf_cfi_addrframe(table, address, &row) != 0)
+        if (!pl_cfi_row_at(table, address, &row))
             return false;
     }
     *rule = (struct pl_rule){.kind = PL_RULE_OFFSETS};

@@ -30,4 +30,7 @@ bool pl_cfi_evaluate(const struct pl_rule *rule, const struct pl_machine *machin
                      const struct pl_stack_copy *stack, const struct pl_registers *callee,
                      struct pl_registers *caller);
 
+/* libdw's row, which is allocated. `table` may be null. */
+bool pl_cfi_row_at(Dwarf_CFI *table, uint64_t address, Dwarf_Frame **row);
+
 #endif

@@ -1,13 +1,15 @@
 """The cache changes no answer, whatever happens to it."""
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import programs
 from support.capture import record
 from support.report_file import without_timings
-from support.tool import PATHLINE, pathline, rows
+from support.tool import PATHLINE, pathline, rows, run
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +99,22 @@ def test_the_running_kernels_symbols_are_kept(cache, tmp_path):
     assert stored.st_mode & 0o077 == 0
     assert analysed(recording) == expected
     assert entry.stat().st_ino == stored.st_ino
+
+
+@pytest.mark.parametrize("loss", ["removed", "damaged"])
+def test_a_debug_file_without_lines_leaves_no_trace(capture, cache, tmp_path, loss):
+    expected = analysed(capture, "--no-cache")
+    (libc,) = [row for row in rows(capture, "images", "--no-cache") if row["image"] == "libc.so.6"]
+    poor = tmp_path / "poor" / "libc.debug"
+    poor.parent.mkdir()
+    if loss == "removed":
+        run("objcopy", "--remove-section=.debug_line", libc["debug_file"], poor)
+    else:
+        sections = run("readelf", "--sections", "--wide", libc["debug_file"]).stdout
+        offset = int(re.search(r"\.debug_line +\w+ +\w+ (\w+)", sections)[1], 16)
+        data = bytearray(Path(libc["debug_file"]).read_bytes())
+        data[offset + 100 : offset + 200] = bytes(100)
+        poor.write_bytes(data)
+    images = rows(capture, "images", "--image", poor)
+    assert str(poor) in [row["debug_file"] for row in images]
+    assert analysed(capture) == expected

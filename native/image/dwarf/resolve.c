@@ -32,6 +32,17 @@ static struct pl_error *unpack_section(void *context, size_t index)
     return NULL;
 }
 
+/* What a missing section hides must not be remembered as absent. */
+static bool is_worth_remembering(const struct pl_dwarf_input *input)
+{
+    const struct pl_bytes *contents = input->index.file.sections;
+    for (size_t i = 0; i < PL_DWARF_SECTION_COUNT; i++) {
+        if (pl_dwarf_section_in(input->elf, i) && !contents[i].size)
+            return false;
+    }
+    return input->uses_cache && contents[PL_DWARF_INFO].size >= SMALLEST_REMEMBERED;
+}
+
 static struct pl_error *prepare(void *context, size_t unused)
 {
     (void)unused;
@@ -41,7 +52,7 @@ static struct pl_error *prepare(void *context, size_t unused)
     PL_TRY(pl_unit_index_init(&input->index, input->elf, input->supplement));
     if (input->package)
         pl_split_prepare(input->package);
-    if (!input->uses_cache || input->index.file.sections[PL_DWARF_INFO].size < SMALLEST_REMEMBERED)
+    if (!is_worth_remembering(input))
         return NULL;
     PL_TRY(pl_memo_init(&input->functions, input->elf, "functions"));
     PL_TRY(pl_memo_init(&input->lines, input->elf, "lines"));
