@@ -124,6 +124,13 @@ static struct pl_error *warn_of_image(struct pl_analysis *analysis, const struct
             analysis, "debug-file", "give --image that file or its folder",
             "%s lacks some inlined functions or their names, because %s was not found", image->name,
             image->missing_debug_file));
+    for (size_t i = 0; image->debug && i < image->debug->sections.count; i++) {
+        const struct pl_elf_section *section = &image->debug->sections.items[i];
+        if (section->resists_unpacking)
+            return pl_analysis_warn(analysis, "debug-file", "copy the file again, or rebuild it",
+                                    "%s lacks lines, because %s is damaged or unpacks to too much",
+                                    image->name, section->name);
+    }
     if (image->jit.is_ambiguous)
         PL_TRY(pl_analysis_warn(analysis, "jit",
                                 "have the runtime write a jitdump file, and give perf `-k mono`",

@@ -10,6 +10,7 @@
 
 enum {
     LONGEST_KALLSYMS = 256 << 20,
+    MOST_KALLSYMS_EXPANSION = 100, /* a real one shrinks to a sixth */
     MOST_CPUS = 1 << 16,
     LONGEST_ANCHOR = 32,
 };
@@ -112,7 +113,9 @@ static struct pl_error *take_kallsyms(struct pl_capture_metadata *metadata, cons
     PL_AUTO_BUFFER struct pl_buffer frames = {0};
     size_t before = metadata->kallsyms.size;
     if (pl_succeeded(pl_file_load(copy, LONGEST_KALLSYMS, &frames)) &&
-        pl_unpack_frames(pl_buffer_bytes(&frames), LONGEST_KALLSYMS - before, &metadata->kallsyms))
+        pl_unpack_frames(pl_buffer_bytes(&frames),
+                         PL_MIN(LONGEST_KALLSYMS - before, frames.size * MOST_KALLSYMS_EXPANSION),
+                         &metadata->kallsyms))
         return NULL;
     PL_TRY_ALLOC(!frames.failed && !metadata->kallsyms.failed);
     metadata->kallsyms.size = before;

@@ -7,6 +7,7 @@
 #include "source/capture_damage.h"
 #include "source/capture_metadata.h"
 #include "source/spe/capture.h"
+#include "source/unpack_ahead.h"
 
 enum tag {
     TAG_PERF_RECORD,
@@ -22,6 +23,7 @@ struct capture_source {
     struct pl_stream_reader reader;
     struct pl_capture_metadata metadata;
     struct pl_unpacker unpacker;
+    struct pl_unpack_ahead ahead;
     struct pl_annotation_decoder annotations;
     struct pl_capture_damage damage;
     uint64_t valid_size;   /* of the stream, as far as the first pass got */
@@ -67,6 +69,7 @@ static struct pl_error *read_notes(struct capture_source *capture)
         struct pl_chunk chunk;
         enum pl_chunk_state state = pl_stream_reader_peek(reader, &chunk);
         if (state == PL_CHUNK_WHOLE && chunk.kind == PL_CHUNK_RECORDS) {
+            PL_TRY(pl_unpack_ahead_note(&capture->ahead, offset, &chunk));
             unchecked = offset;
             reader->offset += chunk.size;
             continue;
@@ -159,8 +162,13 @@ static struct pl_error *read_chunk(struct capture_source *capture, struct pl_bat
     struct pl_stream_reader *reader = &capture->reader;
     uint64_t offset = capture->source.bytes_read = reader->offset;
     struct pl_chunk chunk;
-    if (pl_stream_reader_peek(reader, &chunk) != PL_CHUNK_WHOLE ||
-        pl_stream_reader_load(reader, &chunk) != PL_CHUNK_WHOLE) {
+    bool has_header = pl_stream_reader_peek(reader, &chunk) == PL_CHUNK_WHOLE;
+    bool is_unpacked =
+        has_header && !pl_capture_damage_hides(&capture->damage, &chunk) &&
+        pl_unpack_ahead_take(&capture->ahead, capture->source.pool, reader, &batch->storage);
+    if (is_unpacked) {
+        reader->offset += chunk.size;
+    } else if (!has_header || pl_stream_reader_load(reader, &chunk) != PL_CHUNK_WHOLE) {
         bool goes_on = false;
         if (capture->started_size && offset >= capture->started_size)
             PL_TRY(pl_capture_damage_pass(&capture->damage, &goes_on));
@@ -171,7 +179,7 @@ static struct pl_error *read_chunk(struct capture_source *capture, struct pl_bat
         return NULL;
     *has_records = true;
     bool is_whole = false;
-    if (pl_unpacker_take(&capture->unpacker, &chunk, &batch->storage))
+    if (is_unpacked || pl_unpacker_take(&capture->unpacker, &chunk, &batch->storage))
         PL_TRY(list_records(capture, batch, &is_whole));
     PL_TRY_ALLOC(!batch->storage.failed);
     return is_whole ? pl_capture_damage_note_batch(&capture->damage, batch)
@@ -262,6 +270,7 @@ static void decode(struct pl_source *source, const struct pl_raw_event *raw, str
 static void deinit(struct pl_source *source)
 {
     struct capture_source *capture = (struct capture_source *)source;
+    pl_unpack_ahead_deinit(&capture->ahead);
     pl_stream_reader_deinit(&capture->reader);
     pl_capture_metadata_deinit(&capture->metadata);
     pl_annotation_decoder_deinit(&capture->annotations);
