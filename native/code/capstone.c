@@ -62,6 +62,15 @@ struct pl_capstone {
     struct engine engines[ENGINE_COUNT];
 };
 
+static void *open_library(const char *path)
+{
+    void *library = dlopen(path, RTLD_NOW);
+    const char *cause = library ? NULL : dlerror();
+    if (cause && (strstr(cause, "out of memory") || strstr(cause, "annot allocate")))
+        pl_shortage_note();
+    return library;
+}
+
 static void *load_version(int version)
 {
     PL_AUTO_FREE char *program = pl_own_executable();
@@ -73,7 +82,7 @@ static void *load_version(int version)
             continue;
         PL_AUTO_FREE char *path =
             pl_format("%s%slibcapstone.so.%d", places[index][0], places[index][1], version);
-        library = path ? dlopen(path, RTLD_NOW) : NULL;
+        library = path ? open_library(path) : NULL;
     }
     return library;
 }
@@ -87,7 +96,7 @@ static bool find_function(void *library, const char *name, void *pointer_address
 
 static bool load(struct pl_capstone *capstone, const char *chosen)
 {
-    void *library = chosen ? dlopen(chosen, RTLD_NOW) : NULL;
+    void *library = chosen ? open_library(chosen) : NULL;
     for (int version = NEWEST_VERSION; !chosen && !library && version >= OLDEST_VERSION; version--)
         library = load_version(version);
     capstone->library = library;
@@ -111,8 +120,7 @@ struct pl_error *pl_capstone_open(struct pl_capstone **capstone)
     const char *chosen = getenv("PATHLINE_CAPSTONE");
     if (chosen && !*chosen)
         chosen = NULL;
-    errno = 0;
-    if (pl_library_succeeded(load(opened, chosen))) {
+    if (load(opened, chosen)) {
         *capstone = opened;
         return NULL;
     }
@@ -159,13 +167,14 @@ static struct engine *start_engine(struct pl_capstone *capstone, enum engine_kin
         [ENGINE_THUMB_V8] = {CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_V8},
     };
     struct engine *engine = &capstone->engines[kind];
+    errno = 0;
     if (!engine->handle &&
         capstone->open(settings[kind].arch, settings[kind].mode, &engine->handle) == 0) {
         if (settings[kind].arch == CS_ARCH_X86)
             capstone->set_option(engine->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
         engine->instruction = capstone->allocate(engine->handle);
     }
-    return engine->instruction ? engine : NULL;
+    return pl_library_succeeded(engine->instruction) ? engine : NULL;
 }
 
 static bool print_with(struct pl_capstone *capstone, enum engine_kind kind, uint64_t elf_vaddr,

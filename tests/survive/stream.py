@@ -61,7 +61,8 @@ def stream(folder, options):
     source = WORKLOADS / "capture" / "marathon.c"
     run("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", INCLUDE, source, "-o", program)
     os.environ.update(PATHLINE_TOKEN=os.urandom(16).hex(), XDG_CACHE_HOME=str(folder / "cache"))
-    words = ["--rate", options.rate, "--call-graph", options.call_graph, program, options.busy]
+    words = ["--rate", options.rate, "--call-graph", options.call_graph]
+    words += [*(["--no-kernel"] if options.no_kernel else []), program, options.busy]
     with running(AGENT, "listen", "--allow-command", "0") as listener:
         address = listener.stdout.readline().split()[-1]
         with (
@@ -92,6 +93,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--rate", default="100000")
     parser.add_argument("--call-graph", default="dwarf")
+    parser.add_argument("--no-kernel", action="store_true")
     parser.add_argument("--busy", default="30", help="the workload's share of a core, in percent")
     with tempfile.TemporaryDirectory() as folder:
         grown = stream(Path(folder), parser.parse_args())

@@ -123,8 +123,9 @@ struct pl_error *pl_findings_blame(const struct pl_findings *findings, struct pl
     return blame(&request, &search, culprit);
 }
 
-static const char *or_unknown(const char *text)
+static const char *or_unknown(const struct pl_findings *findings, const char *text)
 {
+    *findings->lacks_memory |= !text;
     return text ? text : "?";
 }
 
@@ -136,7 +137,7 @@ const char *pl_findings_function(const struct pl_findings *findings, uint32_t fu
         return name;
     while (length && ((unsigned char)name[length] & 0xc0) == 0x80) /* within a character */
         length--;
-    return or_unknown(PL_SENTENCE(findings, "%.*s…", (int)length, name));
+    return or_unknown(findings, PL_SENTENCE(findings, "%.*s…", (int)length, name));
 }
 
 const char *pl_findings_place(const struct pl_findings *findings, const struct pl_place *place)
@@ -144,14 +145,15 @@ const char *pl_findings_place(const struct pl_findings *findings, const struct p
     const char *function = pl_findings_function(findings, place->function);
     if (place->file == PL_NONE || !place->line)
         return *function ? function : "unknown code";
-    return or_unknown(PL_SENTENCE(findings, "%s (%s:%u)", function,
+    return or_unknown(findings,
+                      PL_SENTENCE(findings, "%s (%s:%u)", function,
                                   pl_path_name(pl_file_path(findings->request->model, place->file)),
                                   place->line));
 }
 
 const char *pl_findings_thread(const struct pl_findings *findings, const char *name, uint32_t tid)
 {
-    return or_unknown(PL_SENTENCE(findings, "%s (%u)", *name ? name : "thread", tid));
+    return or_unknown(findings, PL_SENTENCE(findings, "%s (%u)", *name ? name : "thread", tid));
 }
 
 /* Doubts come first, since they bear on all the rest. */
@@ -209,8 +211,10 @@ struct pl_error *pl_view_findings(struct pl_request *request, struct pl_table **
         {"from", PL_FORMAT_SECONDS}, {"to", PL_FORMAT_SECONDS},      {"tid", PL_FORMAT_NUMBER},
         {"source", PL_FORMAT_TEXT},  {"series", PL_FORMAT_TEXT},     PL_FUNCTION_COLUMNS,
     };
+    bool lacks_memory = false;
     PL_CLEANUP(findings_deinit)
-    struct pl_findings findings = {request, .stretch = pl_request_stretch(request)};
+    struct pl_findings findings = {request, .stretch = pl_request_stretch(request),
+                                   .lacks_memory = &lacks_memory};
     /* Bins would otherwise reach past the recording's end. */
     if (request->selection.to_ns > nanoseconds(findings.stretch.to))
         request->selection.to_ns = 0;
@@ -223,6 +227,7 @@ struct pl_error *pl_view_findings(struct pl_request *request, struct pl_table **
         PL_TRY(rules[index](&findings));
     for (size_t index = 0; !request->ranges && index < PL_COUNT_OF(rules_of_time); index++)
         PL_TRY(rules_of_time[index](&findings));
+    PL_TRY_ALLOC(!lacks_memory);
     pl_vector_sort(&findings.found, compare_findings);
 
     PL_AUTO_TABLE struct pl_table *table = NULL;

@@ -40,6 +40,7 @@ struct pl_findings {
     const struct pl_table *thread_times; /* of the selection; null without context switches */
     double busy_seconds;                 /* their sum */
     PL_VECTOR(struct pl_finding) found;
+    bool *lacks_memory; /* set when a name in a sentence has become "?" */
 };
 
 /* Copies the place. */

@@ -28,15 +28,20 @@ static void find_build_times(const struct pl_model *model, uint64_t *built_ns)
     }
 }
 
-static bool differs_from_kept(struct pl_request *request, uint32_t file, const char *found)
+/* A text that cannot be read counts as different. */
+static struct pl_error *compare_with_kept(struct pl_request *request, uint32_t file,
+                                          const char *found, bool *differs)
 {
     PL_AUTO_BUFFER struct pl_buffer kept = {0};
     PL_AUTO_BUFFER struct pl_buffer current = {0};
-    if (!pl_succeeded(pl_source_text(request, file, &kept)) ||
-        !pl_succeeded(pl_source_load(found, &current)))
-        return true;
-    return kept.size != current.size ||
-           (kept.size && memcmp(kept.data, current.data, kept.size) != 0);
+    struct pl_error *error = pl_source_text(request, file, &kept);
+    if (!error)
+        error = pl_source_load(found, &current);
+    if (error && pl_error_code(error) == PL_ERROR_NO_MEMORY)
+        return error;
+    *differs = !pl_succeeded(error) || kept.size != current.size ||
+               (kept.size && memcmp(kept.data, current.data, kept.size) != 0);
+    return NULL;
 }
 
 static struct pl_error *put_file(struct pl_table *table, struct pl_request *request,
@@ -50,12 +55,14 @@ static struct pl_error *put_file(struct pl_table *table, struct pl_request *requ
     bool is_kept = pl_source_is_kept(request, file);
     uint64_t kept_ns = request->model->files.items[file].modified_ns;
     uint64_t found_ns = found ? pl_path_info(found).modified_ns : 0;
+    bool is_changed = false;
+    if (is_kept && found && found_ns != kept_ns)
+        PL_TRY(compare_with_kept(request, file, found, &is_changed));
     pl_table_put_lasting_text(table, pl_file_path(request->model, file));
     pl_table_put_cost(table, tally->rows.items[row].self, tally->whole);
     pl_table_put_integer(table, is_kept);
     pl_table_put_text(table, found);
-    pl_table_put_integer(table, is_kept && found && found_ns != kept_ns &&
-                                    differs_from_kept(request, file, found));
+    pl_table_put_integer(table, is_changed);
     pl_table_put_integer(table, built_ns[file] && (is_kept ? kept_ns : found_ns) > built_ns[file]);
     return NULL;
 }
