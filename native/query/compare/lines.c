@@ -146,6 +146,8 @@ static bool by_moved_line(const void *context, uint32_t frame, const struct pl_p
     (void)frame;
     const struct run_lines *matched = context;
     struct lines *lines = matched->lines;
+    if (lines->has_failed) /* its keys and its list are out of step */
+        return false;
     struct line_key moved = {matched->run->matches[place->function], .file = PL_NONE};
     if (place->file != PL_NONE) {
         uint32_t line = place->line ? move_line(matched, place) : 0;
