@@ -1,6 +1,7 @@
 """An Eclipse that p2 manages, and that has never seen Pathline.
 
 It is Debian's 4.26, or the bundles in the folder PATHLINE_PLATFORM on the Java PATHLINE_JAVA.
+PATHLINE_SWT is a folder with other native libraries for Debian's.
 """
 
 import os
@@ -23,7 +24,8 @@ FEATURE = "org.pathline.feature.group"
 BUNDLES_INFO = "org.eclipse.equinox.simpleconfigurator/bundles.info"
 OTHER_PLATFORM = os.environ.get("PATHLINE_PLATFORM")
 QUICK_JVM = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-SWT_LIBRARIES = [] if OTHER_PLATFORM else list(Path("/usr/lib/jni").glob("libswt-*.so"))
+SWT_FOLDER = Path(os.environ.get("PATHLINE_SWT", "/usr/lib/jni"))
+SWT_LIBRARIES = [] if OTHER_PLATFORM else list(SWT_FOLDER.glob("libswt-*.so"))
 
 
 def write_product(jars, file):

@@ -15,16 +15,16 @@ debian_mirror() {
 
 # Makes $roots/RELEASE: the least of Debian, with an ordinary user.
 make_root() {
-    local release=$1 root=$roots/$1 file
+    local release=$1 folder=$roots/$1 file
     [ -n "$(debian_mirror)" ] || as_root apt-get -qq -o DPkg::Lock::Timeout=600 update
     say "Making a root of Debian $release"
-    as_root debootstrap --variant=minbase "$release" "$root" "$(debian_mirror)" \
+    as_root debootstrap --variant=minbase "$release" "$folder" "$(debian_mirror)" \
         >"$RESULTS/debootstrap-$release.log" || die "see $RESULTS/debootstrap-$release.log"
     for file in /etc/{hosts,resolv.conf,pip.conf} /usr/local/share/ca-certificates; do
-        [ ! -e "$file" ] || as_root cp -rL --parents "$file" "$root"
+        [ ! -e "$file" ] || as_root cp -rL --parents "$file" "$folder"
     done
     apt-config dump | sed -n '/^Acquire::https\?::Proxy/p' |
-        as_root tee "$root/etc/apt/apt.conf.d/proxy" >/dev/null
+        as_root tee "$folder/etc/apt/apt.conf.d/proxy" >/dev/null
     in_root "$release" root 'useradd --create-home --shell /bin/bash user'
 }
 

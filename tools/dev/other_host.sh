@@ -7,10 +7,17 @@ triplet=$machine-linux-gnu
 libraries=$BUILD/hosts/$other_host/libraries
 host_build=$BUILD/hosts/$other_host/build
 
-# The libraries of tools/packages/build.txt, with what they need when they run.
-tools/fetch_foreign.sh "$other_host" "$libraries" libbz2-1.0 libdeflate{0,-dev} libdw{1,-dev} \
-    libelf{1,-dev} libexpat1{,-dev} libiberty-dev liblzma{5,-dev} libunwind{8,-dev} \
-    libzstd{1,-dev} zlib1g{,-dev}
+# The packages of the libraries that this machine's build links to and loads, but for the C library.
+library_packages() {
+    {
+        grep -e '-dev$' tools/packages/build.txt
+        ldd "$BUILD/bin/pathline" | awk -v folder="$(uname -m)-linux-gnu" '/=>/ { print "*/" folder "/" $1 }' |
+            xargs dpkg-query --search | cut -d: -f1
+    } | grep -vE '^lib(c6|cmocka)' | sort -u
+}
+
+mapfile -t wanted < <(library_packages)
+tools/fetch_foreign.sh "$other_host" "$libraries" "${wanted[@]}"
 find "$libraries" -type l -lname '/*' -print0 | while read -rd '' link; do
     ln -sfr "$libraries$(readlink "$link")" "$link"
 done

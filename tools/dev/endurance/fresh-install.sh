@@ -3,7 +3,7 @@
 release=${1:-bookworm}
 too_old=bullseye
 desktop=(libgtk-3-0 adwaita-icon-theme fonts-dejavu-core xdotool)
-install_packages test workbench package-test
+install_packages test workbench package-test newest-eclipse
 ./dev package here
 compile "$BUILD" --target workbench-tests
 # shellcheck source=tools/dev/fresh_root.sh
@@ -13,7 +13,8 @@ source tools/dev/fresh_root.sh
 test_in_root() {
     local release=$1
     shift
-    as_root env PATHLINE_USERS_ROOT="$roots/$release" BUILD="$BUILD" "$PYTHON" -B -m pytest --quiet "$@"
+    as_root env PATHLINE_USERS_ROOT="$roots/$release" BUILD="$BUILD" PATHLINE_SWT="${swt:-/usr/lib/jni}" \
+        "$PYTHON" -B -m pytest --quiet "$@"
 }
 
 make_root "$release"
@@ -37,4 +38,9 @@ test_in_root "$release" tests/package/test_{site,tar,workbench}.py
 make_root "$too_old"
 say "Too old a C library"
 install_in_root "$too_old" openjdk-17-jre-headless "${desktop[@]}"
+# Debian 12's SWT would not load there either, but that of Eclipse's makers does.
+swt=$RESULTS/swt
+"$PYTHON" tests/workbench/newest/fetch.py "$swt" \
+    <(echo org.eclipse.platform:org.eclipse.swt.gtk.linux.ARCH:3.122.0)
+"$PYTHON" -m zipfile --extract "$swt"/*.jar "$swt"
 test_in_root "$too_old" tests/package -k too_old

@@ -85,7 +85,7 @@ public final class Native {
     }
 
     public static String decode(byte[] text) {
-        return new String(text, StandardCharsets.UTF_8);
+        return Texts.decode(text, 0, text.length);
     }
 
     /** Called from C. */
