@@ -60,6 +60,12 @@
                     type="org.eclipse.core.runtime.IAdaptable" class="org.pathline.debug.internal.launch.Executables"/>
   </extension>
 
+  <extension point="org.eclipse.core.runtime.adapters">
+    <factory adaptableType="org.eclipse.core.resources.IResource" class="org.pathline.debug.internal.launch.Launchables">
+      <adapter type="org.eclipse.debug.ui.actions.ILaunchable"/>
+    </factory>
+  </extension>
+
   <extension point="org.eclipse.debug.ui.launchShortcuts">
     <shortcut id="org.pathline.debug.shortcut" label="%launch.shortcut" description="%launch.description" modes="profile"
               icon="icons/launch.png" class="org.pathline.debug.internal.launch.ProfileShortcut">
@@ -121,8 +127,9 @@
   </extension>
 
   <extension point="org.eclipse.ui.commands">
-    <!-- The platform handles the command that is named after a launch shortcut. -->
-    <command id="org.pathline.debug.shortcut.profile" name="%command.profile" categoryId="org.pathline.ui.commands"/>
+    <!-- The platform handles the command that is named after a launch shortcut, but only once a menu has listed those. -->
+    <command id="org.pathline.debug.shortcut.profile" name="%command.profile" categoryId="org.pathline.ui.commands"
+             defaultHandler="org.pathline.debug.internal.launch.ProfileShortcut"/>
     <command id="org.pathline.debug.profileDebugged" name="%command.profileDebugged"
              description="%command.profileDebugged.description"
              categoryId="org.pathline.ui.commands" defaultHandler="org.pathline.debug.internal.debugger.AttachHandler"/>

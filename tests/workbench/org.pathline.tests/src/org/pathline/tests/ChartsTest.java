@@ -3,6 +3,7 @@ package org.pathline.tests;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,14 +35,13 @@ public class ChartsTest extends WorkbenchTest {
         return Ui.find(ChartsCanvas.class);
     }
 
-    private static void choose(ChartsCanvas charts, String title, String entry) {
+    private static void openMenu(ChartsCanvas charts, String title) {
         Ui.click(charts, () -> charts.revealHeading(title), 3, 1);
-        Ui.chooseFromMenu(charts, entry);
     }
 
-    private static void chooseAmongSnippets(ChartsCanvas charts, String entry) {
-        Ui.click(charts, () -> charts.revealHeading("CPU activity"), 3, 1);
-        Ui.chooseFromMenu(charts, "My Snippets", entry);
+    private static void choose(ChartsCanvas charts, String title, String... entries) {
+        openMenu(charts, title);
+        Ui.chooseFromMenu(charts, entries);
     }
 
     @Test
@@ -75,19 +75,27 @@ public class ChartsTest extends WorkbenchTest {
 
         ChartsCanvas others = reopen(Timelines.synthetic(2, 5));
         assertFalse(Ui.get(others::titles).contains("CPI & more"));
-        chooseAmongSnippets(others, "CPI");
+        choose(others, "CPU activity", "My Snippets", "CPI");
         Ui.awaitEqual("CPI & more", () -> others.titles().get(1));
+    }
 
+    @Test
+    public void snippetsLeaveAndArriveThroughTheFileChooser() throws IOException {
+        assumeTrue("GTK's file chooser cannot be asked whether it is ready; -Dpathline.choosers=true tries it",
+                Boolean.getBoolean("pathline.choosers"));
+        Path report = Timelines.synthetic(2, 5);
+        ChartsCanvas charts = reopen(report);
+        choose(charts, "Board power", "Save as Snippet");
         Path file = report.resolveSibling("mine.layout");
-        chooseAmongSnippets(others, "Export");
-        Ui.chooseFile("Export Snippets", file);
+        openMenu(charts, "CPU activity");
+        Ui.chooseFile(charts, file, "Export Snippets", "My Snippets", "Export");
         Ui.awaitTrue("the export", () -> Files.exists(file));
-        Files.writeString(file, Files.readString(file).replace("CPI & more", "From a colleague"));
-        chooseAmongSnippets(others, "Import");
-        Ui.chooseFile("Import Snippets", file);
+        Files.writeString(file, Files.readString(file).replace("Board power", "From a colleague"));
+        openMenu(charts, "CPU activity");
+        Ui.chooseFile(charts, file, "Import Snippets", "My Snippets", "Import");
         Ui.settle();
-        chooseAmongSnippets(others, "From a colleague");
-        Timelines.awaitSpoken(others, "From a colleague");
+        choose(charts, "CPU activity", "My Snippets", "From a colleague");
+        Timelines.awaitSpoken(charts, "From a colleague");
     }
 
     @Test

@@ -26,6 +26,7 @@ import org.eclipse.debug.ui.IDebugView;
 import org.eclipse.jface.viewers.IStructuredSelection;
 import org.eclipse.jface.viewers.StructuredSelection;
 import org.eclipse.swt.custom.CTabFolder;
+import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Group;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
@@ -51,8 +52,7 @@ public class LaunchTest extends ProjectTest {
         return DebugPlugin.getDefault().getLaunchManager();
     }
 
-    @Test
-    public void theShortcutProfilesAProgramAndTheDialogEditsItsLaunch() throws CoreException {
+    private static void selectProgram() {
         StructuredSelection program = new StructuredSelection(Phases.project().getFile(Phases.NAME));
         // The explorer hears of a new project a little later.
         Ui.awaitEqual(program, () -> {
@@ -60,6 +60,20 @@ public class LaunchTest extends ProjectTest {
             return Ui.page().getSelection() instanceof IStructuredSelection now ? new StructuredSelection(now.toList())
                     : null;
         });
+    }
+
+    @Test
+    public void theContextMenuHasProfileAs() {
+        selectProgram();
+        Control explorer = Ui.await(Ui.display()::getFocusControl, Tree.class::isInstance, "the focus");
+        Ui.press("shift+F10");
+        Ui.chooseFromMenu(explorer, "Profile As", "1 Program with Pathline");
+        assertEquals(Set.of("before", "between", "after"), Phases.sampledPhases(Phases.awaitReport()));
+    }
+
+    @Test
+    public void theShortcutProfilesAProgramAndTheDialogEditsItsLaunch() throws CoreException {
+        selectProgram();
         Ui.press("alt+shift+p", "p");
         assertEquals(Set.of("before", "between", "after"), Phases.sampledPhases(Phases.awaitReport()));
         Phases.awaitOutput(manager().getLaunches()[0], "runs in " + Phases.folder() + " with");

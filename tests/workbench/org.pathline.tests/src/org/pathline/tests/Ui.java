@@ -1,5 +1,6 @@
 package org.pathline.tests;
 
+import static org.junit.Assert.assertTrue;
 import static org.junit.Assert.fail;
 
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.util.Geometry;
 import org.eclipse.swt.dnd.Clipboard;
 import org.eclipse.swt.dnd.TextTransfer;
+import org.eclipse.swt.dnd.Transfer;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Button;
@@ -45,6 +47,7 @@ import org.pathline.ui.internal.Activator;
 final class Ui {
     /** Long, because the machine may be busy. Only a failing test waits for it. */
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("pathline.patience", 90));
+    private static final Duration SOON = Duration.ofSeconds(3);
     private static final long POLL_MS = 25;
 
     /** Work that may throw. */
@@ -133,7 +136,7 @@ final class Ui {
 
     /** For input that may have missed its aim. It waits longer than a double click takes. */
     static boolean holdsSoon(Callable<Boolean> condition) {
-        Instant deadline = Instant.now().plusSeconds(3);
+        Instant deadline = Instant.now().plus(SOON);
         while (!get(condition) && Instant.now().isBefore(deadline)) {
             pause(POLL_MS);
         }
@@ -235,6 +238,11 @@ final class Ui {
     /** Chooses from the control's context menu, which is open. All texts but the last name submenus. */
     static void chooseFromMenu(Control control, String... texts) {
         Menu top = get(control::getMenu);
+        walkMenu(top, texts);
+        awaitTrue("the menu to close", () -> !top.isVisible());
+    }
+
+    private static void walkMenu(Menu top, String... texts) {
         Menu next = top;
         for (String text : texts) {
             Menu menu = next;
@@ -250,22 +258,36 @@ final class Ui {
             }
             press(next == null ? "Return" : "Right");
         }
-        awaitTrue("the menu to close", () -> !top.isVisible());
     }
 
-    /** In GTK's own file chooser, which has no SWT widgets to ask. */
-    static void chooseFile(String title, Path file) {
-        Callable<Boolean> isActive =
-                () -> Programs.run("sh", "-c", "xdotool getactivewindow getwindowname || true").strip().equals(title);
-        awaitTrue(title, isActive);
-        press("ctrl+a");
-        Programs.run("xdotool", "type", "--", file);
-        // Enter is ignored while the chooser still reads the folder.
+    /** Likewise, for an entry that opens GTK's own file chooser. The workbench's thread may not answer meanwhile. */
+    static void chooseFile(Control control, Path file, String title, String... texts) {
+        run(() -> {
+            Clipboard clipboard = new Clipboard(display());
+            clipboard.setContents(new Object[]{file.toString()}, new Transfer[]{TextTransfer.getInstance()});
+            clipboard.dispose();
+        });
+        walkMenu(get(control::getMenu), texts);
+        assertTrue("Waited for " + title, becomesActive(title::equals, PATIENCE));
+        // Typing would race with the chooser's completion.
+        press("ctrl+l", "ctrl+a", "ctrl+v");
         Instant deadline = Instant.now().plus(PATIENCE);
+        // Enter is ignored until the chooser has read the folder.
         do {
             press("Return");
-        } while (!holdsSoon(() -> !isActive.call()) && Instant.now().isBefore(deadline));
+        } while (!becomesActive(other -> !other.equals(title), SOON) && Instant.now().isBefore(deadline));
         awaitTrue("the window to be active", () -> display().getActiveShell() != null);
+    }
+
+    private static boolean becomesActive(Predicate<String> title, Duration patience) {
+        Instant deadline = Instant.now().plus(patience);
+        while (!title.test(Programs.run("sh", "-c", "xdotool getactivewindow getwindowname 2>&1 || true").strip())) {
+            if (Instant.now().isAfter(deadline)) {
+                return false;
+            }
+            pause(POLL_MS);
+        }
+        return true;
     }
 
     static void press(String... keys) {

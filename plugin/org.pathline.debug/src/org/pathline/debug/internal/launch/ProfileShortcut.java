@@ -5,6 +5,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
+import org.eclipse.core.commands.AbstractHandler;
+import org.eclipse.core.commands.ExecutionEvent;
 import org.eclipse.core.resources.IFile;
 import org.eclipse.core.resources.IResource;
 import org.eclipse.core.runtime.Adapters;
@@ -22,12 +24,23 @@ import org.eclipse.jface.window.Window;
 import org.eclipse.ui.IEditorPart;
 import org.eclipse.ui.PlatformUI;
 import org.eclipse.ui.dialogs.ElementListSelectionDialog;
+import org.eclipse.ui.handlers.HandlerUtil;
 import org.pathline.debug.internal.Messages;
 import org.pathline.debug.internal.Problem;
 import org.pathline.ui.internal.Errors;
 
 /** Profile As > Pathline. It uses a configuration that already runs the program, CDT's included, or makes one. */
-public final class ProfileShortcut implements ILaunchShortcut {
+public final class ProfileShortcut extends AbstractHandler implements ILaunchShortcut {
+    @Override
+    public Object execute(ExecutionEvent event) {
+        if (HandlerUtil.getActivePart(event) instanceof IEditorPart editor) {
+            launch(editor, ILaunchManager.PROFILE_MODE);
+        } else {
+            launch(HandlerUtil.getCurrentSelection(event), ILaunchManager.PROFILE_MODE);
+        }
+        return null;
+    }
+
     @Override
     public void launch(ISelection selection, String mode) {
         if (selection instanceof IStructuredSelection structured) {

@@ -13,7 +13,7 @@ import org.pathline.ui.internal.timeline.Pen.Face;
 import org.pathline.ui.internal.timeline.StopTracks;
 import org.pathline.ui.internal.timeline.TimelinePane;
 
-/** The tabs of the report editor, in their order. A new pane needs a line here, and a command in plugin.xml. */
+/** The tabs of the report editor, in their order. A new pane needs a line here; docs/architecture.md has more. */
 public enum PaneKind implements Tab {
     TIMELINE(Messages.get("timeline.title"), Icon.TIMELINE,
             (parent, site) -> new TimelinePane(parent, site, List.of(new StopTracks(), new AnnotationTracks()))),

@@ -173,7 +173,7 @@ public final class Session {
 
     /** The function that a row of a current table is about, or null. */
     public FunctionRef functionOf(Row row) {
-        int id = (int) row.integer("function_id");
+        int id = row.has("function_id") ? (int) row.integer("function_id") : 0;
         return id <= 0 ? null : function(id, row.text("function"), row.has("image") ? row.text("image") : "");
     }
 
