@@ -28,6 +28,8 @@ import org.pathline.ui.internal.panes.PaneKind;
 /** Opens and closes reports, as many as -Dpathline.reports says, and reads every {@link Gauge} before and after. */
 public class LeakTest extends WorkbenchTest {
     private static final int REPORTS = Integer.getInteger("pathline.reports", 6);
+    /** What the platform may add. A leak gains one or more with each report. */
+    private static final int SLACK = 3 + REPORTS / 100;
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     @Before
@@ -52,9 +54,8 @@ public class LeakTest extends WorkbenchTest {
         return growth;
     }
 
-    /** A leak gains one or more with each report, so anything up to half of that is the platform's. */
     private static List<Gauge> leaksIn(Map<Gauge, Long> growth) {
-        return growth.keySet().stream().filter(gauge -> growth.get(gauge) > (gauge.isExact ? 0 : REPORTS / 2)).toList();
+        return growth.keySet().stream().filter(gauge -> growth.get(gauge) > (gauge.isExact ? 0 : SLACK)).toList();
     }
 
     private static void useAndClose() {
@@ -123,7 +124,7 @@ public class LeakTest extends WorkbenchTest {
         Map<Gauge, Long> before = readAll();
         List<AutoCloseable> leaked = new ArrayList<>();
         try {
-            for (int round = 0; round < 2 * REPORTS; round++) {
+            for (int round = 0; round < 4 * SLACK; round++) {
                 leaked.add(new Report(path));
                 Gauge.watch(leaked.get(leaked.size() - 1));
                 Image image = Ui.get(() -> new Image(Ui.display(), 1, 1));
@@ -132,8 +133,10 @@ public class LeakTest extends WorkbenchTest {
                 Callback callback = Ui.get(() -> new Callback(LeakTest.class, "neverCalled", 0));
                 leaked.add(() -> Ui.run(callback::dispose));
                 CompletableFuture<Void> release = new CompletableFuture<>();
-                new Thread(release::join).start();
+                Thread thread = new Thread(release::join);
+                thread.start();
                 leaked.add(() -> release.complete(null));
+                leaked.add(thread::join);
             }
             leaked.add(new Server(Map.of(), "cat"));
             assertEquals(List.of(Gauge.values()), leaksIn(growthSince(before)));

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 import org.eclipse.core.runtime.jobs.Job;
@@ -132,7 +133,12 @@ final class CaptureList {
                 .filter(entry -> !known.contains(entry)
                         || known.get(known.indexOf(entry)).reports().size() < entry.reports().size())
                 .forEach(entry -> viewer.setExpandedState(entry, true));
-        entries.stream().filter(entry -> !known.isEmpty() && !known.contains(entry)).limit(1).forEach(viewer::reveal);
+        Set<String> captures = entries.stream().filter(entry -> !entry.isReport())
+                .map(entry -> Catalog.stem(entry.path())).collect(Collectors.toSet());
+        // A live report can be listed apart from its capture for a moment, far down.
+        entries.stream().filter(entry -> !known.isEmpty() && !known.contains(entry))
+                .filter(entry -> !entry.isReport() || !captures.contains(Catalog.stem(entry.path())))
+                .limit(1).forEach(viewer::reveal);
     }
 
     private EntryCommands commands() {
