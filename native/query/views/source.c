@@ -54,6 +54,8 @@ static struct pl_error *sum_lines(struct listing *listing)
     PL_TRY(pl_tally_run_besides(request, by_line_of_file, listing, &listing->lines));
     PL_TRY(pl_tally_rank(request, &listing->lines, &order));
     PL_TRY(pl_tally_run(request, by_function_and_line, listing, &listing->lines_by_function));
+    PL_TRY(
+        pl_tally_run_besides(request, by_function_and_line, listing, &listing->lines_by_function));
     size_t count = listing->lines.rows.count;
     PL_TRY_ARRAY(&request->arena, listing->sampled, count);
     for (uint32_t row = 0; row < count; row++)
