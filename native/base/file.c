@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <linux/fs.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -18,7 +17,7 @@ enum {
     PRIVATE_FILE = 0600,
     PRIVATE_FOLDER = 0700,
     READ_STEP = 64 << 10,
-    OPEN_FOLDERS_IN_REMOVAL = 16,
+    DEEPEST_REMOVAL = 64,
 };
 
 static struct pl_file_info describe(const struct stat *status)
@@ -264,18 +263,31 @@ struct pl_error *pl_folder_create_temporary(char **path)
     return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+/* It allocates nothing, since it often clears up after memory has run out. */
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
+static void remove_at(int parent_fd, const char *name, uint64_t device, unsigned depth)
 {
-    (void)status;
-    (void)kind;
-    (void)place;
-    remove(path);
-    return 0;
+    if (unlinkat(parent_fd, name, 0) == 0)
+        return;
+    PL_AUTO_CLOSE int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (!depth)
+        device = pl_file_info(fd).device;
+    bool enters = fd >= 0 && depth < DEEPEST_REMOVAL && pl_file_info(fd).device == device;
+    struct dirent64 entries[4];
+    for (ssize_t size; enters && (size = getdents64(fd, entries, sizeof entries)) > 0;) {
+        for (const char *next = (const char *)entries; next < (const char *)entries + size;) {
+            const struct dirent64 *entry = (const void *)next;
+            if (!pl_equals(entry->d_name, ".") && !pl_equals(entry->d_name, ".."))
+                remove_at(fd, entry->d_name, device, depth + 1);
+            next += entry->d_reclen;
+        }
+    }
+    unlinkat(parent_fd, name, AT_REMOVEDIR);
 }
 
 void pl_folder_remove(const char *path)
 {
-    nftw(path, remove_entry, OPEN_FOLDERS_IN_REMOVAL, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    remove_at(AT_FDCWD, path, 0, 0);
 }
 
 static int compare_names(const struct dirent **left, const struct dirent **right)

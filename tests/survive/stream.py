@@ -1,6 +1,7 @@
 """Streams from a listening agent for a long time, with a live analysis, and watches every process.
 
 It fails if the memory or the descriptors of one keep growing, or if a sample goes astray.
+An analysis holds each distinct stack, so the workload has a fixed set of them.
 """
 
 import argparse
@@ -62,7 +63,7 @@ def stream(folder, options):
     run("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", INCLUDE, source, "-o", program)
     os.environ.update(PATHLINE_TOKEN=os.urandom(16).hex(), XDG_CACHE_HOME=str(folder / "cache"))
     words = ["--rate", options.rate, "--call-graph", options.call_graph]
-    words += [*(["--no-kernel"] if options.no_kernel else []), program, options.busy]
+    words += [*([] if options.kernel else ["--no-kernel"]), program, options.busy]
     with running(AGENT, "listen", "--allow-command", "0") as listener:
         address = listener.stdout.readline().split()[-1]
         with (
@@ -93,7 +94,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--rate", default="100000")
     parser.add_argument("--call-graph", default="dwarf")
-    parser.add_argument("--no-kernel", action="store_true")
+    parser.add_argument("--kernel", action="store_true", help="whose stacks keep being new")
     parser.add_argument("--busy", default="30", help="the workload's share of a core, in percent")
     with tempfile.TemporaryDirectory() as folder:
         grown = stream(Path(folder), parser.parse_args())

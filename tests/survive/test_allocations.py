@@ -85,7 +85,8 @@ def sweep(tmp_path):
 
 
 def blames_memory(done):
-    return re.search(r"error: .*(memory|allocate)", done.stderr)
+    """An agent without memory for its last words just breaks off, and the remedy tells why."""
+    return re.search(r"error: .*(memory|allocate)|broke off.*\n.*memory", done.stderr, re.I)
 
 
 def same_or_refused(done, whole, before=None):

@@ -14,7 +14,7 @@ from support.survival import CONTINUES_FRAME, SEED, STARTS_FRAME, samples_by_chu
 from support.tool import pathline
 
 FILE = 8
-HEADER_SIZE, FRAMING_SIZE = 20, 12  # the second is the magic, the kind, the packing and the size
+HEADER_SIZE, FRAMING_SIZE = 20, 16  # the second is all of a header but its checksum
 RECORDS_IN_CHUNK, CHUNKS_IN_FRAME = 40, 3
 ZSTD.ZSTD_createCStream.restype = ctypes.c_void_p
 

@@ -2,6 +2,7 @@
  * kind. It fails the one that $FAULT_AT numbers, and with $FAULT_LASTS all after it too. To the
  * file $FAULT_LOG it adds a line "failed" and the stack when it does, and at its exit how many
  * there were. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <unwind.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-*)
  */
@@ -27,11 +29,8 @@ void *REAL(calloc)(size_t count, size_t size);
 void *REAL(realloc)(void *memory, size_t size);
 void *REAL(memalign)(size_t alignment, size_t size);
 
-enum {
-    LOGGED_FRAMES = 16
-};
-
 static bool is_armed;
+static _Thread_local bool is_exempt;
 static bool lasts;
 static long chosen = -1;
 static atomic_long made;
@@ -45,11 +44,18 @@ static int log_line(const char *line)
     return fd;
 }
 
+static _Unwind_Reason_Code log_frame(struct _Unwind_Context *context, void *fd)
+{
+    void *address = (void *)_Unwind_GetIP(context); /* NOLINT(performance-no-int-to-ptr) */
+    backtrace_symbols_fd(&address, 1, *(int *)fd);
+    return _URC_NO_REASON;
+}
+
+/* backtrace() would allocate. */
 static void log_failure(void)
 {
-    void *stack[LOGGED_FRAMES];
     int fd = log_line("failed\n");
-    backtrace_symbols_fd(stack, backtrace(stack, LOGGED_FRAMES), fd);
+    _Unwind_Backtrace(log_frame, &fd);
     close(fd);
 }
 
@@ -81,13 +87,12 @@ __attribute__((constructor)) static void arm(int count, char **words)
     lasts = getenv("FAULT_LASTS");
     pthread_atfork(NULL, NULL, disarm);
     atexit(log_count);
-    backtrace((void *[1]){0}, 1); /* it allocates the first time */
     is_armed = true;
 }
 
 static bool fails(void)
 {
-    if (!is_armed)
+    if (!is_armed || is_exempt)
         return false;
     long number = made++;
     if (number == chosen)
@@ -96,6 +101,17 @@ static bool fails(void)
     if (must_fail)
         errno = ENOMEM;
     return must_fail;
+}
+
+/* A sanitizer calls this as each thread starts, and gives up if it fails. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    is_exempt = true;
+    int (*real)(pthread_t, pthread_attr_t *);
+    *(void **)&real = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    int failure = real(thread, attributes);
+    is_exempt = false;
+    return failure;
 }
 
 void *malloc(size_t size)
