@@ -279,6 +279,17 @@ static void warn_of_gaps(const struct pl_plan *plan, struct pl_link *link)
                      "this kernel cannot copy stacks, so call paths follow frame pointers");
 }
 
+static void warn_of_too_many_cores(struct pl_link *link)
+{
+    struct pl_line online = pl_system_line(PL_CPU_FOLDER "/online");
+    const char *highest = online.text + strlen(online.text);
+    while (highest > online.text && isdigit((unsigned char)highest[-1]))
+        highest--;
+    if (strtoul(highest, NULL, 10) >= CPU_SETSIZE)
+        pl_link_warn(link, "keep the program on the others with taskset, or record with perf",
+                     "cores from number %d up are not recorded", CPU_SETSIZE);
+}
+
 struct pl_error *pl_plan_init(struct pl_plan *plan, const struct pl_settings *settings,
                               struct pl_counter_list *counters, struct pl_link *link)
 {
@@ -287,6 +298,7 @@ struct pl_error *pl_plan_init(struct pl_plan *plan, const struct pl_settings *se
 
     if (settings->scope == PL_SCOPE_SYSTEM && !plan->features.may_see_all)
         return pl_paranoid_error("sample the whole system", PARANOID_SYSTEM);
+    warn_of_too_many_cores(link);
     PL_TRY(add_tracking(plan));
     PL_TRY(add_timer_and_switches(plan));
     PL_TRY(add_chosen_counters(plan, counters, link));

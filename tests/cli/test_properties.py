@@ -160,12 +160,14 @@ def selections(story):
     pid, tid = chance.choice(THREADS)
     cpu = chance.randrange(CORES)
     yield [], story.samples
-    yield [*between(start, end), "--pid", pid], [
-        s for s in story.samples if start <= s.time < end and s.pid == pid
-    ]
-    yield ["--tid", tid, "--cpu", cpu, "--no-inline"], [
-        s for s in story.samples if (s.tid, s.cpu) == (tid, cpu)
-    ]
+    yield (
+        [*between(start, end), "--pid", pid],
+        [s for s in story.samples if start <= s.time < end and s.pid == pid],
+    )
+    yield (
+        ["--tid", tid, "--cpu", cpu, "--no-inline"],
+        [s for s in story.samples if (s.tid, s.cpu) == (tid, cpu)],
+    )
 
 
 def test_totals_agree_across_views(story, report):

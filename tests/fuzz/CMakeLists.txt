@@ -4,6 +4,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(fuzz_support STATIC ${support})
 target_include_directories(fuzz_support PUBLIC .)
 target_link_libraries(fuzz_support PUBLIC unit_support)
+target_compile_definitions(fuzz_support PRIVATE PATHLINE_PATH="$<TARGET_FILE:pathline>")
 
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
 foreach(target ${targets})

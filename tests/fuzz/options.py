@@ -7,8 +7,8 @@ from support.tool import BUILD, ROOT
 FUZZERS = BUILD / "sanitize" / "tests" / "fuzz"
 SANITIZED_PATHLINE = BUILD / "sanitize" / "bin" / "pathline"
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in (ROOT / "tests/fuzz").glob("fuzz_*.c"))
-# No input of this size has a reason to take that much. The harness limits the CPU time.
-LIMITS = ["-max_len=32768", "-malloc_limit_mb=300", "-rss_limit_mb=2048"]
+# The largest answer to a query takes 512 MiB. The harness limits the CPU time.
+LIMITS = ["-max_len=32768", "-malloc_limit_mb=513", "-rss_limit_mb=2048"]
 
 
 def environment(scratch):

@@ -1,8 +1,11 @@
-"""A short run of each fuzz target, which tries the same inputs each time.
+"""A short run of each fuzz target: its seeds, the inputs in findings/, each of which once showed a
+fault, and mutants of those.
 
-It starts from the seeds, and from the inputs in findings/, each of which once showed a fault.
+The mutants are made here, from a fixed seed. libFuzzer's own depend on the coverage, and that
+varies with addresses, temporary names and timing.
 """
 
+import random
 import re
 
 import pytest
@@ -10,34 +13,53 @@ import seeds
 from options import FUZZERS, LIMITS, TARGETS, environment
 from support.tool import ROOT, run
 
-# Addresses differ from run to run, and reach the mutations through comparisons.
-REPEATABLE = ["-seed=1", "-use_cmp=0", "-use_memmem=0", "-reload=0"]
-# How many inputs to try, and the fewest edges that show the harness to be reaching its parser.
-PLANS = {
-    "annotations": (3000, 1),
-    "apc": (1000, 1),
-    "cache": (1000, 1),
-    "capture": (1000, 1),
-    "dwarf": (1500, 1),
-    "exidx": (1500, 1),
-    "expressions": (1000, 1),
-    "gatord": (1500, 1),
-    "perf_data": (1000, 1),
-    "report": (1500, 1),
-    "request": (3000, 1),
-    "spe": (1500, 1),
-    "text": (3000, 1),
+MUTANTS = 1500
+EDGE_VALUES = [0, 1, 0x7F, 0x80, 0xFF, 2**15, 2**16 - 1, 2**31, 2**32 - 1, 2**63, 2**64 - 1]
+# A function deep inside each parser. If the inputs stop reaching it, the harness has gone stale.
+INNERMOST = {
+    "annotations": ["pl_message_parse"],
+    "apc": ["pl_apc_records_take", "pl_zip_extract", "pl_spe_decode", "pl_query_run"],
+    "cache": ["pl_memo_find"],
+    "capture": ["pl_filter_undo", "pl_message_parse", "pl_spe_decode", "pl_query_run"],
+    "dwarf": ["pl_part_find_scopes", "pl_decompress_section"],
+    "exidx": ["pl_exidx_translate", "pl_thumb_decode", "pl_expression_evaluate"],
+    "expressions": ["pl_expression_read"],
+    "gatord": ["pl_gator_tally_add", "pl_gator_configuration_add"],
+    "perf_data": ["pl_simpleperf_add_record", "pl_spe_decode", "pl_step", "pl_dwarf_begin"],
+    "report": ["pl_reader_column", "pl_page_read", "pl_symbol_code_decode", "pl_compare"],
+    "request": ["pl_spe_options_parse", "pl_counter_add"],
+    "spe": ["pl_spe_trace_take"],
+    "text": ["pl_configuration_save", "pl_jit_add_function", "pl_counter_add"],
 }
+
+
+def mutant(original, chance):
+    data = bytearray(original)
+    for _ in range(chance.choice([1, 1, 2, 4])):
+        at, size = chance.randrange(len(data) + 1), chance.choice([1, 1, 2, 4, 8])
+        source = chance.randrange(len(original))
+        data[at : at + size] = chance.choice(
+            [
+                bytes(byte ^ 1 << chance.randrange(8) for byte in data[at : at + size]),
+                chance.choice(EDGE_VALUES).to_bytes(8, "little")[:size],
+                original[source : source + size],
+                original[source : source + chance.randrange(3 * size)],
+            ]
+        )
+    return data
 
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_seeded_run_finds_nothing(target, tmp_path):
-    runs, fewest_edges = PLANS[target]
-    inputs = seeds.write(target, tmp_path / "seeds")
-    inputs += sorted((ROOT / "tests" / "fuzz" / "findings").glob(f"{target}-*"))
-    (tmp_path / "inputs").write_text(",".join(map(str, inputs)))
-    words = [*LIMITS, *REPEATABLE, f"-runs={runs}", "-seed_inputs=@inputs"]
-    log = run(FUZZERS / f"fuzz_{target}", *words, cwd=tmp_path, env=environment(tmp_path)).stderr
-    done, edges = map(int, re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", log).groups())
-    assert done == runs
-    assert edges >= fewest_edges
+    corpus = tmp_path / "corpus"
+    originals = [path.read_bytes() for path in seeds.write(target, corpus)]
+    for finding in sorted((ROOT / "tests" / "fuzz" / "findings").glob(f"{target}-*")):
+        originals.append(finding.read_bytes())
+        (corpus / finding.name).write_bytes(originals[-1])
+    chance = random.Random(1)
+    for number in range(MUTANTS):
+        (corpus / f"mutant-{number}").write_bytes(mutant(chance.choice(originals), chance))
+    words = [FUZZERS / f"fuzz_{target}", *LIMITS, "-runs=0", "-print_coverage=1", corpus]
+    log = run(*words, cwd=tmp_path, env=environment(tmp_path), timeout=900).stderr
+    reached = set(re.findall(r"^COVERED_FUNC: .* edges: \S+ (\w+)", log, re.M))
+    assert set(INNERMOST[target]) <= reached

@@ -4,7 +4,9 @@ import struct
 import zlib
 
 TABLE, SEGMENT, ATTACHMENT, COMMIT = 1, 2, 3, 4
-INFO, SOURCES, COUNTERS, PROCESSES, THREADS, IMAGES, FRAMES, STACKS, FUNCTIONS, LOCATIONS = range(10)
+INFO, SOURCES, COUNTERS, PROCESSES, THREADS, IMAGES, FRAMES, STACKS, FUNCTIONS, LOCATIONS = range(
+    10
+)
 FILES, PAGES = 10, 15
 BLOCK_ROWS, SEGMENT_ROWS = 4096, 65536
 END_NS = 10**9
@@ -34,7 +36,9 @@ def table(number, rows):
 def same_samples(count, stack=0):
     """A segment whose columns take no bytes."""
     head = struct.pack("<IIIQQ", 0, 0, count, 0, 0)
-    return block(SEGMENT, head + b"".join(struct.pack("<BQI", 0, v, 0) for v in (0, 0, 0, 1, stack)))
+    return block(
+        SEGMENT, head + b"".join(struct.pack("<BQI", 0, v, 0) for v in (0, 0, 0, 1, stack))
+    )
 
 
 def attachment(kind, key, size, frame):

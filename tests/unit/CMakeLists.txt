@@ -16,3 +16,8 @@ foreach(test ${tests})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# It reads its own debug information, of which the fuzzers' build would keep only the lines.
+if(PATHLINE_FUZZ)
+    target_compile_options(test_debug_reader PRIVATE -g)
+endif()

@@ -71,14 +71,21 @@ static void sort_keeps_ties_in_order(void **state)
         uint64_t key;
         uint64_t position;
     };
+    /* The later rounds add a few to a long sorted list, which takes another way. */
+    static const size_t counts[] = {5000, 1, 0, 2, 40, 1500};
     PL_AUTO_VECTOR PL_VECTOR(struct item) items = {0};
-    for (uint64_t i = 0; i < 5000; i++)
-        assert_true(pl_vector_push(&items, (struct item){pl_hash_u64(i) % 97, i}));
-    pl_vector_sort_by_key(&items);
-    for (size_t i = 1; i < items.count; i++) {
-        const struct item *item = &items.items[i];
-        assert_true(item[-1].key < item->key ||
-                    (item[-1].key == item->key && item[-1].position < item->position));
+    for (size_t round = 0; round < PL_COUNT_OF(counts); round++) {
+        for (size_t added = 0; added < counts[round]; added++) {
+            struct item item = {pl_hash_u64(items.count) % 97, items.count};
+            assert_true(pl_vector_push(&items, item));
+        }
+        pl_vector_sort_by_key(&items);
+        for (size_t i = 1; i < items.count; i++) {
+            const struct item *item = &items.items[i];
+            assert_int_equal(item->key, pl_hash_u64(item->position) % 97);
+            assert_true(item[-1].key < item->key ||
+                        (item[-1].key == item->key && item[-1].position < item->position));
+        }
     }
     assert_int_equal(pl_vector_count_up_to(&items, 96), items.count);
 }

@@ -79,12 +79,13 @@ static struct pl_error *put_series(struct timeline *timeline, const char *text)
     bool is_split = pl_request_has(viewport->request, PL_QUERY_BY_CORE) && expression.has_cores;
     const char *name = pl_table_keep_text(timeline->table, text);
     PL_TRY_ALLOC(name);
+    for (uint32_t run = 0; run < (is_split ? viewport->core_count : 1); run++)
+        PL_TRY(pl_viewport_count_rows(viewport, &timeline->row_count));
     for (uint32_t turn = 0; turn < (is_split ? pl_core_count(viewport->request->model) : 1);
          turn++) {
         uint32_t core = is_split ? turn : PL_NONE;
         if (is_split && viewport->has_core && !viewport->has_core[core])
             continue;
-        PL_TRY(pl_viewport_count_rows(viewport, &timeline->row_count));
         PL_TRY(pl_expression_read(viewport, &expression, core, false, timeline->selected));
         PL_TRY(pl_expression_add_peaks(viewport, text, &expression, core, timeline->selected));
         if (timeline->total != timeline->selected)

@@ -263,6 +263,8 @@ struct pl_error *pl_apc_records_take(struct pl_apc_pass *pass, struct pl_cursor 
          pl_gator_block_next(body, pass->description->protocol, &cpu, &block);) {
         struct pl_apc_core *core;
         PL_TRY(pl_apc_pass_core(pass, cpu, &core));
+        if (!core)
+            pl_cursor_fail(body);
         /* A block's first records are its earliest, so a survey needs more only for SPE. */
         bool reads_all = pass->items || pass->description->source->spe;
         for (size_t left = reads_all ? SIZE_MAX : 2; core && left; left--) {

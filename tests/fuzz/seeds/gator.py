@@ -4,14 +4,17 @@ import io
 import struct
 import zipfile
 
-from seeds import images, streams
-from seeds.parts import joined
 from support import apc, gatord, spe
 from support.apc import MS, TIMER, Event, counted, element, packed
 
+from seeds import images, streams
+from seeds.parts import joined
+
 SCHEDULER = Event(apc.SWITCH_KEY, 2, 300, 1, apc.TID | apc.TIME | apc.RAW)
 SWITCH_FIELDS = [("pid_t prev_pid", 8, 4), ("long prev_state", 16, 8), ("pid_t next_pid", 12, 4)]
-SWITCH_FORMAT = apc.trace_format("sched_switch", 300, *SWITCH_FIELDS, ("char next_comm[16]", 24, 16))
+SWITCH_FORMAT = apc.trace_format(
+    "sched_switch", 300, *SWITCH_FIELDS, ("char next_comm[16]", 24, 16)
+)
 
 
 def with_counters():
@@ -19,7 +22,9 @@ def with_counters():
     slotted = element("event", event="0x2", option_set="p", title="Bus", name="Reads")
     level = element("event", counter="volts", class_="absolute", modifier="1000", units="V")
     category = element("category", options, slotted, level, name="c", counter_set="CCN_cnt")
-    listed = apc.captured(element("counter", key="0x8", type="CCN_cnt3", event="0x102"), (12, "volts"))
+    listed = apc.captured(
+        element("counter", key="0x8", type="CCN_cnt3", event="0x102"), (12, "volts")
+    )
     leader = Event(1, fields=TIMER.fields | apc.READ | apc.CHAIN, read_format=0xF)
     member = Event(8, kind=8, config=8, period=0, fields=0)
     chain = [apc.KERNEL_MARK, apc.COPY_PAGE, apc.USER_MARK, 0x400010]
@@ -129,7 +134,9 @@ def for_gatord(_):
     listed += [element("setup_warnings", "Profiling Source\nperf|Other\nthing|")]
     counters = reply(gatord.XML, element("counters", *listed))
     events = reply(gatord.XML, element("events", gatord.core_category(gatord.CLUSTERS[0])))
-    mode = reply(gatord.MODE, element("current_config", element("state", is_system_wide="no"), uid=0))
+    mode = reply(
+        gatord.MODE, element("current_config", element("state", is_system_wide="no"), uid=0)
+    )
     session = [reply(gatord.ACK), counters, reply(gatord.XML, gatord.FIRST_CONFIGURATION)]
     session += [reply(gatord.XML, apc.captured((8, gatord.MEMORY)))]
     session += [reply(gatord.DATA, frame) for frame in [*with_counters()[2], b""]]

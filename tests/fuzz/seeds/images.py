@@ -3,12 +3,18 @@
 import lzma
 import shutil
 
-from seeds.parts import joined
 from support.tool import ROOT, run
+
+from seeds.parts import joined
 
 SAMPLE = ROOT / "tests" / "fuzz" / "sample.cpp"
 COMPILE = ["-O2", "-fPIC", "-fno-exceptions", "-funwind-tables", "-fno-ident", "-w"]
-LINK = ["-shared", "-nostdlib", "-fuse-ld=lld", "-Wl,--build-id,-z,norelro,--hash-style=sysv,--eh-frame-hdr"]
+LINK = [
+    "-shared",
+    "-nostdlib",
+    "-fuse-ld=lld",
+    "-Wl,--build-id,-z,norelro,--hash-style=sysv,--eh-frame-hdr",
+]
 ARM = ["clang", "--target=armv7a-linux-gnueabihf"]
 AARCH64 = ["clang", "--target=aarch64-linux-gnu"]
 X86_64 = ["clang", "--target=x86_64-linux-gnu"]
@@ -17,7 +23,7 @@ X86_64 = ["clang", "--target=x86_64-linux-gnu"]
 def build(folder, *words, link=LINK):
     """The same bytes wherever the project and `folder` are."""
     shutil.copy(SAMPLE, folder)
-    moved = f"-ffile-prefix-map={folder}=/src"
+    moved = f"-ffile-prefix-map={folder}=."
     run(words[0], *COMPILE, *words[1:], moved, *link, "-o", "sample", SAMPLE.name, cwd=folder)
     return (folder / "sample").read_bytes()
 

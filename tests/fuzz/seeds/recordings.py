@@ -2,8 +2,6 @@
 
 import struct
 
-from seeds import images, streams
-from seeds.parts import joined
 from support import apc, spe
 from support import made_capture as made
 from support.made_capture import MadeCapture, payload
@@ -20,6 +18,10 @@ from support.perf_file import (
 )
 from support.programs import symbols
 
+from seeds import images, streams
+from seeds.parts import joined
+
+RAW = 1 << 10
 BIAS, STACK_POINTER, JIT_CODE = 0x400000, 0x7000, 0x900000
 # The compiler, the mask of registers, the size of a word, and the indexes of sp and pc in the mask.
 MACHINES = {
@@ -31,7 +33,7 @@ MACHINES = {
 
 def tell(file, places=(BIAS + 0x10, BIAS + 0x20), arch=None):
     """Two processes with samples, switches and losses."""
-    file.name(100, "app", is_exec=True)
+    file.name(100, "app")
     file.map("//anon", JIT_CODE, 0x1000, pid=100)
     place = words([100, 100], "I") + words([0x7FFF0000, 0x1000, 0, 0, 5, 0]) + words([5, 2], "I")
     file.add(10, place + padded("[vdso]"), 2, 100)
@@ -52,6 +54,7 @@ def tell(file, places=(BIAS + 0x10, BIAS + 0x20), arch=None):
     for throttle in (5, 6):
         file.add(throttle, words([file.now, 1, 1]))
     file.add(17, words([apc.KERNEL - 4096]) + struct.pack("<IHH", 64, 1, 0) + padded("bpf_prog"))
+    file.name(101, "other", is_exec=True)
     file.exit(101)
     return file
 
@@ -121,9 +124,22 @@ def part(kind, body, packing=0):
     return struct.pack("<HB", kind, packing) + body
 
 
+def add_wakeup(capture):
+    """Thread 102 wakes thread 100, which has blocked."""
+    fields, capture.fields = capture.fields, capture.fields | RAW
+    capture.notes.insert(-1, (made.EVENT, payload(capture._attr(2, 1), "wakeups", 1, 0, 8)))
+    capture.fields = fields
+    capture.add(14, b"", 1 << 13, 100)
+    capture.sample(BIAS, 102, chain=[CHAIN_USER, BIAS], event=len(capture.events))
+    capture.records[-1] = framed(9, capture.records[-1][8:] + words([12, 0, 0, 100], "I"), 2)
+    for misc in (0, 1 << 13):
+        capture.add(14, b"", misc, 100)
+
+
 def full_capture():
     sources = [("timer", made.ON_TIMER), ("off-cpu", made.ON_LEAVING_CORE)]
     capture = with_chains(MadeCapture, sources=sources)
+    add_wakeup(capture)
     capture.describe_counter("cycles")
     capture.describe_counter("memory", is_level=True)
     for number in range(6):
@@ -131,6 +147,7 @@ def full_capture():
     for is_held in (1, 0):
         capture.records.append(framed(made.HOLD, words([100, is_held], "I") + words([capture.now])))
         capture.now += 5000
+    capture.add(14, b"", 0, 100)
     capture.annotate(streams.ring_stream(made.START_NS + 2000), 1, 100)
     messages = streams.streamline_messages(made.START_NS + 4000)
     capture.annotate(streams.GREETING + b"".join(messages), 2, 100)
@@ -166,6 +183,8 @@ def for_capture(folder):
     yield from (seed(full_capture(), packing=packing) for packing in range(3))
     yield seed(with_chains(MadeCapture))
     yield seed(spe_capture())
+    *start, records, end = (made.sealed(*chunk) for chunk in with_chains(MadeCapture).chunks())
+    yield joined(b"", b"", b"", part(0, b"".join([*start, records[:-9], records, end])))
     for arch in MACHINES:
         yield seed(*tell_with_image(MadeCapture, folder, arch))
 

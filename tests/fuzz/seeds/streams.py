@@ -2,9 +2,10 @@
 
 import struct
 
-from seeds.parts import joined
 from support import spe
 from support.streamline_annotations import RED, counter, message
+
+from seeds.parts import joined
 
 GREETING = b"ANNOTATE 5\n" + struct.pack("<IIB", 100, 100, 0)
 

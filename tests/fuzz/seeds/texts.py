@@ -2,9 +2,10 @@
 
 import struct
 
-from seeds.parts import joined
 from support import apc
 from support.apc import element
+
+from seeds.parts import joined
 
 SETTINGS = """version = 1
 target = ssh://me@board:22  # the lab's
@@ -73,7 +74,11 @@ def jitdump():
 
 def for_text(_):
     files = [
-        [SETTINGS.encode(), SETTINGS.encode("utf-16"), b"\xef\xbb\xbfpid = 1, 2\r\nname = \xe9\r\n"],
+        [
+            SETTINGS.encode(),
+            SETTINGS.encode("utf-16"),
+            b"\xef\xbb\xbfpid = 1, 2\r\nname = \xe9\r\n",
+        ],
         [SESSION.encode(), CONFIGURATION.encode()],
         [COUNTERS.encode()],
         [(apc.KALLSYMS + f"{apc.KERNEL - 4096:x} t spin\t[fan]\n0 D data\n").encode()],

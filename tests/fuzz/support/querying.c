@@ -8,6 +8,7 @@ enum {
     FIRST_EXPORT = 64,
     FIRST_PICTURE = 128,    /* plus a view */
     FIRST_COMPARISON = 192, /* plus a view */
+    DISASSEMBLES = 0xd5,    /* as the limit; it is rare, because that starts a process */
     MOST_ROWS_READ = 2000,
     TIME_STEP_NS = 50000,
 };
@@ -75,14 +76,14 @@ struct pl_error *query_as_chosen(struct pl_report *report, struct pl_bytes choic
 {
     struct pl_cursor cursor = pl_cursor_of(choices);
     uint8_t choice = pl_cursor_u8(&cursor);
-    /* No such program exists, so nothing is disassembled. */
-    struct pl_query query = {sizeof query, choice % FIRST_EXPORT, .program = scratch_path("none")};
+    struct pl_query query = {sizeof query, .view = choice % FIRST_EXPORT};
     query.flags = pl_cursor_u8(&cursor);
     query.function = pl_cursor_u8(&cursor);
     query.node = pl_cursor_u8(&cursor);
     query.depth = pl_cursor_u8(&cursor);
     query.limit = pl_cursor_u8(&cursor);
     query.bins = pl_cursor_u8(&cursor);
+    query.program = query.limit == DISASSEMBLES ? PATHLINE_PATH : scratch_path("no-such-program");
     uint32_t ids[3];
     struct pl_selection selection = next_selection(&cursor, ids);
     query.selection = &selection;
