@@ -49,6 +49,7 @@ esac
 export GTK_OVERLAY_SCROLLING="${GTK_OVERLAY_SCROLLING:-0}"
 # SWT's libraries are in lib/ once it is packaged, and until then where Debian keeps them.
 # shellcheck disable=SC2086 # The variable holds several options.
-exec "$java" -XX:+UseSerialGC -Djava.library.path="$home/lib:/usr/lib/jni" \
-    ${PATHLINE_JAVA_OPTIONS:-} -jar "$home"/plugins/org.eclipse.equinox.launcher_*.jar \
-    -install "$home" -name Pathline -nosplash "$@"
+exec "$java" -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED \
+    -Djava.library.path="$home/lib:/usr/lib/jni" ${PATHLINE_JAVA_OPTIONS:-} \
+    -jar "$home"/plugins/org.eclipse.equinox.launcher_*.jar -install "$home" -name Pathline \
+    -nosplash "$@"

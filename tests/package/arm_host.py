@@ -13,6 +13,11 @@ JAVA = BUILD / "hosts" / "arm64" / "java"
 BUNDLED = ROOT / "demo" / "bundled.plc"
 
 
+def demo_lines(lines):
+    """Not those of the C library, whose debug files only this machine may have."""
+    return [(row["file"], row["line"], row["self"]) for row in lines if "demo/" in row["file"]]
+
+
 def test_the_tar_and_the_deb_profile_on_an_arm_kernel(tmp_path):
     expat = {"/lib/libexpat.so.1": (LIBRARIES / "lib/aarch64-linux-gnu/libexpat.so.1").resolve()}
     with Guest("arm64", tmp_path, files=expat) as guest:
@@ -37,10 +42,10 @@ def test_the_tar_and_the_deb_profile_on_an_arm_kernel(tmp_path):
         # A capture of x86-64 gives the same numbers there as here.
         folders = ("lib/aarch64-linux-gnu", "usr/lib/aarch64-linux-gnu")
         debians = "LD_LIBRARY_PATH=" + ":".join(f"/share/debian/{each}" for each in folders)
-        here = [(row["line"], row["self"]) for row in rows(BUNDLED, "lines") if row["line"]]
+        here = demo_lines(rows(BUNDLED, "lines"))
+        assert len(here) > 30
         for command in ("bin/pathline", f"{debians} usr/bin/pathline"):
-            there = guest_rows(f"{command} report bundled.plc --view lines")
-            assert [(row["line"], row["self"]) for row in there if row["line"]] == here
+            assert demo_lines(guest_rows(f"{command} report bundled.plc --view lines")) == here
 
 
 def test_the_fragments_library_answers_an_arm_jvm(tmp_path):
