@@ -1,4 +1,4 @@
-"""What the tests of failures share: sweeps, an independent count of samples, and stray processes."""
+"""What the tests of failures share: sweeps, an independent count of samples, stray processes."""
 
 import contextlib
 import ctypes

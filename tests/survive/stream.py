@@ -17,8 +17,8 @@ from support.capture import AGENT, children, finish, recording, running, summary
 from support.tool import PATHLINE, WORKLOADS, run
 
 MIB = 1 << 20
-# Between the second fifth of the run and the last. A leak of 8 bytes a sample is far above it.
-ALLOWED_GROWTH = 2 * MIB
+# Between the second fifth of the run and the last. An analysis's heap wavers by a few huge pages.
+ALLOWED_BYTES, ALLOWED_SHARE = 2 * MIB, 0.1
 # Files that are open for a moment, and a child of the workload that has not been swept up yet.
 ALLOWED_DESCRIPTORS = 8
 
@@ -52,7 +52,8 @@ def watch(processes, seconds):
             f"{name:14}{''.join(f'{size / MIB:7.1f}' for size in memory)}"
             f"{''.join(f'{count:4}' for count in files)}{cpu_seconds(pid) / seconds:6.1%}"
         )
-        if memory[4] - memory[1] > ALLOWED_GROWTH or files[4] - files[1] > ALLOWED_DESCRIPTORS:
+        allowed = max(ALLOWED_BYTES, ALLOWED_SHARE * memory[1])
+        if memory[4] - memory[1] > allowed or files[4] - files[1] > ALLOWED_DESCRIPTORS:
             grown.append(name)
     return grown
 

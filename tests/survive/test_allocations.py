@@ -17,7 +17,7 @@ from support.formats import ARGUMENTS, FORMATS, choices
 from support.perf_file import PerfFile
 from support.report_file import without_timings
 from support.survival import contents, leaving_no_process, samples_by_chunk, some
-from support.tool import BUILD, pathline, rows, run
+from support.tool import BUILD, rows, run
 
 FAULTY = Path(os.environ.get("PATHLINE_FAULTY_BUILD", BUILD)) / "tests" / "tools" / "faults"
 CAPTURES, REPORTS = FORMATS / "capture-1", FORMATS / "report-1"
@@ -152,6 +152,7 @@ def made_apc(folder):
 
 INPUTS = {
     **{name: lambda _, n=name: [CAPTURES / f"{n}.plc"] for name in ("program", "debugged", "spe")},
+    "followed": lambda _: [CAPTURES / "debugged.plc", "--follow"],
     "perf.data": made_perf_data,
     "apc": made_apc,
 }
@@ -201,7 +202,13 @@ def test_captures(sweep, errand, role):
         else:
             with listening("--allow-command") as (address, environment):
                 token = environment["PATHLINE_TOKEN"]
-                sweep("record", [*words[:2], "-t", address, *words[2:]], judge, 6, PATHLINE_TOKEN=token)
+                sweep(
+                    "record",
+                    [*words[:2], "-t", address, *words[2:]],
+                    judge,
+                    6,
+                    PATHLINE_TOKEN=token,
+                )
 
 
 def test_looking_at_a_target(sweep):

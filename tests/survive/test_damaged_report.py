@@ -29,7 +29,13 @@ def blocks(data):
         if head + head_size + body_size > len(data):
             return
         stream, _, rows = struct.unpack_from("<III", data, head) if kind == SEGMENT else (-1, 0, 0)
-        yield kind, offset, head + head_size, head + head_size + body_size, rows * (stream == SAMPLES)
+        yield (
+            kind,
+            offset,
+            head + head_size,
+            head + head_size + body_size,
+            rows * (stream == SAMPLES),
+        )
         offset = head + head_size + body_size
 
 

@@ -158,7 +158,17 @@ def test_a_full_cache_changes_no_report(disk, tmp_path):
 
 def test_a_full_or_damaged_cache_of_fetched_images_changes_no_capture(disk, errand, tmp_path):
     def record_from(address, name, token):
-        words = ["record", "-o", tmp_path / name, "-t", address, "--no-kernel", errand, "burn", "50"]
+        words = [
+            "record",
+            "-o",
+            tmp_path / name,
+            "-t",
+            address,
+            "--no-kernel",
+            errand,
+            "burn",
+            "50",
+        ]
         done = disk.run(PATHLINE, *words, XDG_CACHE_HOME=disk.path, PATHLINE_TOKEN=token)
         assert done.returncode == 0, done.stderr
         assert errand.read_bytes() in contents(tmp_path / name).values()
@@ -168,7 +178,9 @@ def test_a_full_or_damaged_cache_of_fetched_images_changes_no_capture(disk, erra
         with disk.leaving(pages=errand.stat().st_size // PAGE // 2):
             record_from(address, "full.plc", token)
         record_from(address, "first.plc", token)
-        (name,) = (name for name, data in contents(disk.view).items() if data == errand.read_bytes())
+        (name,) = (
+            name for name, data in contents(disk.view).items() if data == errand.read_bytes()
+        )
         (disk.view / name).write_bytes(errand.read_bytes().replace(b"hot\0", b"hit\0"))
         record_from(address, "second.plc", token)
         assert (disk.view / name).read_bytes() == errand.read_bytes()
