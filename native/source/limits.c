@@ -28,8 +28,9 @@ static bool is_too_dense(const struct pl_source *source)
     uint64_t spe_bytes = 0;
     if (source->spe)
         pl_spe_trace_progress(source->spe, &decoded, &spe_bytes);
+    uint64_t size = source->zip_size ? source->zip_size : source->bytes_total;
     return source->events_read + spe_bytes / SPE_RECORD_SIZE >
-           FREE_EVENTS + MOST_EVENTS_PER_BYTE * source->bytes_total;
+           FREE_EVENTS + MOST_EVENTS_PER_BYTE * size;
 }
 
 struct pl_error *pl_source_read(struct pl_source *source, struct pl_batch *batch)

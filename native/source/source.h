@@ -40,6 +40,7 @@ struct pl_source {
     struct pl_spe_trace *spe; /* null unless it has SPE data; pl_source_destroy frees it */
     uint64_t bytes_read;      /* for progress */
     uint64_t bytes_total;
+    uint64_t zip_size;    /* if all those bytes came out of one; otherwise 0 */
     uint64_t events_read; /* counted by pl_source_read */
 };
 

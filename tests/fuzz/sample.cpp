@@ -39,7 +39,7 @@ extern "C" float large(int count, float scale)
 {
     shapes::Box<int> boxes[700];
     while (count-- > 0 && outside(boxes))
-        scale += scale * twice(boxes[count]);
+        scale += scale * static_cast<float>(twice(boxes[count]));
     return scale;
 }
 

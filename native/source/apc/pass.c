@@ -12,7 +12,7 @@
 enum {
     MOST_CORES = 4096,
     /* A byte of a frame can become dozens here. No daemon's frames come near this. */
-    MOST_ITEM_BYTES = 1 << 30,
+    MOST_ITEM_MIB = 255,
     KEY_TIME = 0,
     KEY_THREAD = 1,
     KEY_CORE = 2,
@@ -44,15 +44,18 @@ struct pl_error *pl_apc_pass_core(struct pl_apc_pass *pass, uint32_t cpu, struct
     return NULL;
 }
 
+static bool is_overfull(const struct pl_apc_pass *pass)
+{
+    return pass->items && pass->items->size > (size_t)MOST_ITEM_MIB << 20;
+}
+
 bool pl_apc_pass_see(struct pl_apc_pass *pass, uint64_t time_ns)
 {
     if (time_ns) {
         pass->earliest_ns = PL_MIN(pass->earliest_ns, time_ns);
         pass->latest_ns = PL_MAX(pass->latest_ns, time_ns);
     }
-    if (pass->items && pass->items->size > MOST_ITEM_BYTES)
-        pass->items->failed = true;
-    return pass->items && !pass->items->failed;
+    return pass->items && !pass->items->failed && !is_overfull(pass);
 }
 
 static void put_change(struct pl_apc_pass *pass, uint64_t time_ns, enum pl_apc_tag tag,
@@ -195,5 +198,10 @@ struct pl_error *pl_apc_pass_take(struct pl_apc_pass *pass, struct pl_cursor fra
         return NULL;
     PL_TRY(take_body(pass, type, &frame));
     pass->damaged_frames += frame.failed;
-    return NULL;
+    if (!is_overfull(pass))
+        return NULL;
+    return pl_error_advise(pl_error_create(PL_ERROR_LIMIT,
+                                           "a frame of the capture unpacks to more than %d MiB",
+                                           MOST_ITEM_MIB),
+                           "no gatord writes that; check where the file came from");
 }

@@ -166,27 +166,67 @@ static struct pl_error *describe_counter(struct writer *writer,
     return NULL;
 }
 
-/* As the timeline charts it: a level for each core, or the rate of the selected threads. */
-static struct pl_error *put_counter(struct writer *writer, const struct pl_report_counter *counter)
+/* Narrows the selection to the cores on which the series has values. `*cores` is the caller's to
+ * free. Sets `*has_values` if it has any. */
+static struct pl_error *select_cores_with_values(const struct writer *writer, struct pl_query query,
+                                                 struct pl_selection *selection, uint32_t **cores,
+                                                 bool *has_values)
 {
-    const struct pl_selection *selection = &writer->request->selection;
-    uint64_t to_ns = selection->to_ns ? selection->to_ns : pl_duration_ns(writer->request->model);
-    uint64_t steps = (to_ns - PL_MIN(selection->from_ns, to_ns)) / COUNTER_STEP_NS + 1;
-    bool is_by_core = counter->counter_class == PL_COUNTER_ABSOLUTE;
-    if (is_by_core)
-        steps = PL_MIN(steps, MOST_STEPS_OF_ALL_CORES / pl_core_count(writer->request->model));
+    PL_AUTO_TABLE struct pl_table *whole = NULL;
+    query.bins = 1;
+    PL_TRY(pl_request_view(writer->request, query, &whole));
+    PL_TRY_ALLOC(*cores = calloc(pl_table_row_count(whole) + 1, sizeof **cores));
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < pl_table_row_count(whole); row++) {
+        int64_t cpu = pl_cell_integer(whole, row, "cpu");
+        if (isnan(pl_cell_real(whole, row, "mean")))
+            continue;
+        *has_values = true;
+        if (cpu != PL_NO_VALUE)
+            (*cores)[count++] = (uint32_t)cpu;
+    }
+    if (count) {
+        selection->cpus = *cores;
+        selection->cpu_count = count;
+    }
+    return NULL;
+}
+
+/* As the timeline charts it: a level for each core, or the rate of the selected threads. Leaves
+ * `*bins` null if there is nothing to chart. */
+static struct pl_error *chart_counter(const struct writer *writer,
+                                      const struct pl_report_counter *counter,
+                                      struct pl_table **bins)
+{
+    struct pl_selection selection = pl_request_selection(writer->request);
+    uint64_t to_ns = selection.to_ns ? selection.to_ns : pl_duration_ns(writer->request->model);
+    uint64_t steps = (to_ns - PL_MIN(selection.from_ns, to_ns)) / COUNTER_STEP_NS + 1;
     struct pl_query query = {
         .view = PL_VIEW_TIMELINE,
-        .flags = is_by_core ? PL_QUERY_BY_CORE : 0,
+        .selection = &selection,
         .series = &counter->name,
         .series_count = 1,
-        .bins = (uint32_t)PL_MIN(steps, MOST_COUNTER_STEPS),
     };
+    PL_AUTO_FREE uint32_t *cores = NULL;
+    if (counter->counter_class == PL_COUNTER_ABSOLUTE) {
+        bool has_values = false;
+        query.flags = PL_QUERY_BY_CORE;
+        PL_TRY(select_cores_with_values(writer, query, &selection, &cores, &has_values));
+        if (!has_values)
+            return NULL;
+        steps = PL_MIN(steps, MOST_STEPS_OF_ALL_CORES / PL_MAX(selection.cpu_count, 1U) + 1);
+    }
+    query.bins = (uint32_t)PL_MIN(steps, MOST_COUNTER_STEPS);
+    return pl_request_view(writer->request, query, bins);
+}
+
+static struct pl_error *put_counter(struct writer *writer, const struct pl_report_counter *counter)
+{
     PL_AUTO_TABLE struct pl_table *bins = NULL;
-    PL_TRY(pl_request_view(writer->request, query, &bins));
+    PL_TRY(chart_counter(writer, counter, &bins));
     int64_t described_cpu = INT64_MIN;
     double last = NAN;
-    for (uint32_t row = 0; row < pl_table_row_count(bins); row++) {
+    for (uint32_t row = 0; bins && row < pl_table_row_count(bins); row++) {
         int64_t cpu = pl_cell_integer(bins, row, "cpu");
         double value = pl_cell_real(bins, row, "mean");
         if (isnan(value) || (cpu == described_cpu && value == last))
