@@ -144,6 +144,8 @@ static void sources_stand_side_by_side(void **state)
     sketch_add(sketch, "main@6;chase@20", 3, .source = 1);
     sketch_query(sketch, PL_VIEW_LINES, .flags = PL_QUERY_ALL_SOURCES);
     assert_cells(sketch, "line self self:misses:p self_percent:misses:p", "10 4 1 25 | 20 0 3 75");
+    sketch_query(sketch, PL_VIEW_FILE_LINES, .file = SKETCH_FILE, .flags = PL_QUERY_ALL_SOURCES);
+    assert_cells(sketch, "line self function", "5 0 main | 10 4 sum | 20 0 chase");
     sketch_query(sketch, PL_VIEW_FUNCTIONS, .flags = PL_QUERY_ALL_SOURCES,
                  .selection = SELECT(.source = "misses"));
     assert_cells(sketch, "function self self:timer", "chase 3 0 | sum 1 4 | main 0 0");

@@ -19,6 +19,7 @@ trap 'kill $window_manager 2>/dev/null || true; rm -rf "$scratch"' EXIT
 export NO_AT_BRIDGE=1 GDK_BACKEND=x11 LC_ALL=${WORKBENCH_LOCALE:-C.UTF-8} XDG_CACHE_HOME=$scratch/cache
 export GSETTINGS_BACKEND=memory XDG_DATA_HOME=$scratch/data XDG_CONFIG_HOME=${WORKBENCH_CONFIG:-$scratch/config}
 export PATHLINE_JAVA_OPTIONS="-Xcheck:jni -XX:TieredStopAtLevel=1 -Xmx1g ${PATHLINE_JAVA_OPTIONS:-}"
+export DBUS_SESSION_BUS_ADDRESS=disabled: # neither the user's desktop, nor a bus that would outlive the session
 unset DEBUGINFOD_URLS
 installation=${WORKBENCH_INSTALLATION:-$build/workbench}
 launcher=$installation/pathline-workbench

@@ -89,7 +89,7 @@ public class CaptureFilesTest extends DialogTest {
         Ui.run(() -> dataView().setFocus());
         clickEntry("series-2", 1, 1);
         Ui.press("shift+F10");
-        Ui.chooseFromMenu(field(Ui.window(), "captures"), "Compare with Previous");
+        Menus.choose(field(Ui.window(), "captures"), "Compare with Previous");
         awaitText("CPU time");
         String title = Ui.get(() -> Ui.page().getActiveEditor().getTitle());
         assertTrue(title, title.matches("series-1.*series-2"));
@@ -107,7 +107,7 @@ public class CaptureFilesTest extends DialogTest {
         Ui.press("shift+Down", "shift+Down");
         Ui.awaitEqual(3, list::getSelectionCount);
         Ui.press("shift+F10");
-        Ui.chooseFromMenu(list, "Compare");
+        Menus.choose(list, "Compare");
         Shell sides = Ui.dialog("Compare Runs");
         picture("sides");
         Ui.close(sides, "OK");
@@ -117,7 +117,7 @@ public class CaptureFilesTest extends DialogTest {
 
         clickEntry("trio-1", 1, 1);
         Ui.press("shift+F10");
-        Ui.chooseFromMenu(list, "Show in Folder");
+        Menus.choose(list, "Show in Folder");
         // session.sh's file manager makes this link.
         Path shown = Path.of(System.getenv("XDG_DATA_HOME"), "shown");
         Ui.awaitTrue("the file manager", () -> Files.exists(shown));

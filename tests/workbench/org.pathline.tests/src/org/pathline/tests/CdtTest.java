@@ -99,7 +99,7 @@ public class CdtTest extends DebuggerFlows {
         showPane(Phases.awaitReport(), PaneKind.FUNCTIONS);
         Grid functions = grid("functions");
         clickCell(functions, "function", "between", 3, 1);
-        Ui.chooseFromMenu(functions, "Debug to Here");
+        Menus.choose(functions, "Debug to Here");
         showDebugPerspective();
         awaitStop("hot");
         Phases.settle();

@@ -41,7 +41,7 @@ public class ChartsTest extends WorkbenchTest {
 
     private static void choose(ChartsCanvas charts, String title, String... entries) {
         openMenu(charts, title);
-        Ui.chooseFromMenu(charts, entries);
+        Menus.choose(charts, entries);
     }
 
     @Test
@@ -88,11 +88,11 @@ public class ChartsTest extends WorkbenchTest {
         choose(charts, "Board power", "Save as Snippet");
         Path file = report.resolveSibling("mine.layout");
         openMenu(charts, "CPU activity");
-        Ui.chooseFile(charts, file, "Export Snippets", "My Snippets", "Export");
+        Menus.chooseFile(charts, file, "Export Snippets", "My Snippets", "Export");
         Ui.awaitTrue("the export", () -> Files.exists(file));
         Files.writeString(file, Files.readString(file).replace("Board power", "From a colleague"));
         openMenu(charts, "CPU activity");
-        Ui.chooseFile(charts, file, "Import Snippets", "My Snippets", "Import");
+        Menus.chooseFile(charts, file, "Import Snippets", "My Snippets", "Import");
         Ui.settle();
         choose(charts, "CPU activity", "My Snippets", "From a colleague");
         Timelines.awaitSpoken(charts, "From a colleague");

@@ -46,7 +46,7 @@ public class CountersTest extends DialogTest {
 
     static void choosePreset(Shell dialog, String title) {
         push(dialog, "Presets");
-        Ui.chooseFromMenu(button(dialog, "Presets"), title);
+        Menus.choose(button(dialog, "Presets"), title);
     }
 
     @Test

@@ -243,7 +243,7 @@ public abstract class DebuggerFlows extends ProjectTest {
         Grid functions = grid("functions");
         clickCell(functions, "function", "between", 3, 1);
         picture("menu");
-        Ui.chooseFromMenu(functions, "Toggle Breakpoint");
+        Menus.choose(functions, "Toggle Breakpoint");
         Ui.awaitEqual(List.of(Phases.line("hot")), DebuggerFlows::breakpoints);
         showPane(report, PaneKind.CODE);
         Grid code = grid("instructions");

@@ -32,7 +32,7 @@ public class EditorTest extends WorkbenchTest {
         ReportEditor editor = open(demoReport());
         Grid functions = grid("functions");
         clickCell(functions, "function", "measure_block", 3, 1);
-        Ui.chooseFromMenu(functions, "Show in Call Paths");
+        Menus.choose(functions, "Show in Call Paths");
         awaitSelected(grid("call-paths"), "function", "measure_block");
         Ui.press("alt+3");
         Ui.awaitEqual("measure_block", () -> editor.kind() == PaneKind.CODE ? editor.pane().function().name() : "");
@@ -95,7 +95,7 @@ public class EditorTest extends WorkbenchTest {
         ReportEditor editor = open(demoReport());
         Grid first = grid("functions");
         clickHeader(first, "image", 3);
-        Ui.chooseFromMenu(first, "Image");
+        Menus.choose(first, "Image");
         Ui.awaitTrue("the column to go", () -> !first.exportedColumns().contains("image"));
         Ui.run(() -> Ui.page().closeEditor(editor, false));
 
@@ -117,7 +117,7 @@ public class EditorTest extends WorkbenchTest {
                 lines.stream().skip(1).map(line -> line.split(",")).map(cells -> cells[0] + " " + cells[4]).toList());
 
         clickHeader(functions, "self", 3);
-        Ui.chooseFromMenu(functions, "Reset Columns");
+        Menus.choose(functions, "Reset Columns");
         Ui.awaitTrue("the column to return", () -> functions.exportedColumns().contains("image"));
     }
 

@@ -113,7 +113,7 @@ public class HeatTest extends ProjectTest {
         StyledText text = (StyledText) Ui.get(() -> editor.getAdapter(Control.class));
         Ui.press("shift+F10");
         picture("menu");
-        Ui.chooseFromMenu(text, "Show in Profile");
+        Menus.choose(text, "Show in Profile");
         awaitPane(PaneKind.CODE);
         awaitSelected(grid("source"), "line", Integer.toString(hot));
     }

@@ -67,7 +67,7 @@ public class LaunchTest extends ProjectTest {
         selectProgram();
         Control explorer = Ui.await(Ui.display()::getFocusControl, Tree.class::isInstance, "the focus");
         Ui.press("shift+F10");
-        Ui.chooseFromMenu(explorer, "Profile As", "1 Program with Pathline");
+        Menus.choose(explorer, "Profile As", "1 Program with Pathline");
         assertEquals(Set.of("before", "between", "after"), Phases.sampledPhases(Phases.awaitReport()));
     }
 

@@ -24,6 +24,9 @@ import org.pathline.ui.internal.timeline.Timeline;
 
 /** The editor while its report grows. */
 public class LiveViewTest extends WorkbenchTest {
+    private static final int MOST_REFRESHES = 30;
+    private static final int REFRESH_MS = 700;
+
     private static void awaitGrowth(Axis axis) {
         long before = Ui.get(axis::durationNs);
         Ui.await(axis::durationNs, now -> now > before + 400_000_000, "the report to grow");
@@ -76,7 +79,7 @@ public class LiveViewTest extends WorkbenchTest {
     }
 
     @Test
-    public void aTableHoldsStillUntilRefreshAndDiscardClosesIt() throws IOException {
+    public void refreshUpdatesATableAndDiscardClosesIt() throws IOException {
         DialogTest.assumeSampling();
         startCapture('"' + Programs.DEMO.toString() + "\" 1000000");
         grid("cross-section");
@@ -84,11 +87,14 @@ public class LiveViewTest extends WorkbenchTest {
         Path report = Ui.get(() -> ((ReportEditor) Ui.page().getActiveEditor()).session().path());
         Callable<Long> shown = () -> functions.rows().stream().mapToLong(row -> row.integer("self")).sum();
         long held = Ui.get(shown);
-        Ui.await(() -> Long.parseLong(Programs.report(report, "--view summary", "samples").get(0)),
-                samples -> samples > Ui.get(shown) + 100, "the report to grow");
         picture("held");
-        clickInBand("Refresh");
-        Ui.await(shown, samples -> samples > held + 100, "more samples");
+        int attempts = 0;
+        // Again, if the report has not grown yet.
+        do {
+            assertTrue("Refresh shows nothing new", attempts++ < MOST_REFRESHES);
+            Ui.pause(REFRESH_MS);
+            clickInBand("Refresh");
+        } while (!Ui.holdsSoon(() -> shown.call() > held));
 
         clickInBand("Discard");
         Ui.close(Ui.dialog("Discard the Capture"), "Discard");

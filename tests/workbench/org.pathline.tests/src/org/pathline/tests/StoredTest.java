@@ -67,7 +67,7 @@ public class StoredTest extends WorkbenchTest {
         Timelines.awaitSpoken(Ui.find(Ruler.class), "峰值 \\ peak");
 
         Ui.click(charts, () -> charts.revealHeading(titles.get(0)), 3, 1);
-        Ui.chooseFromMenu(charts, "My Snippets", "Half the load");
+        Menus.choose(charts, "My Snippets", "Half the load");
         Ui.awaitTrue("the layout to be saved", () -> Files.readString(layout).contains("$activity / 2"));
         Function<List<String>, Set<String>> values =
                 lines -> lines.stream().map(line -> line.replaceFirst("^chart\\.\\d+", "")).collect(Collectors.toSet());

@@ -1,6 +1,5 @@
 package org.pathline.tests;
 
-import static org.junit.Assert.assertTrue;
 import static org.junit.Assert.fail;
 
 import java.nio.file.Path;
@@ -24,7 +23,6 @@ import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.util.Geometry;
 import org.eclipse.swt.dnd.Clipboard;
 import org.eclipse.swt.dnd.TextTransfer;
-import org.eclipse.swt.dnd.Transfer;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Button;
@@ -33,8 +31,6 @@ import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Display;
 import org.eclipse.swt.widgets.Label;
-import org.eclipse.swt.widgets.Menu;
-import org.eclipse.swt.widgets.MenuItem;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.eclipse.swt.widgets.ToolBar;
@@ -46,9 +42,9 @@ import org.pathline.ui.internal.Activator;
 /** Reads the workbench on its own thread, and gives it real input through the X server. */
 final class Ui {
     /** Long, because the machine may be busy. Only a failing test waits for it. */
-    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("pathline.patience", 90));
-    private static final Duration SOON = Duration.ofSeconds(3);
-    private static final long POLL_MS = 25;
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("pathline.patience", 90));
+    static final Duration SOON = Duration.ofSeconds(3);
+    static final long POLL_MS = 25;
 
     /** Work that may throw. */
     interface Work {
@@ -189,7 +185,12 @@ final class Ui {
         Shell dialog = await(() -> Arrays.stream(display().getShells())
                 .filter(shell -> shell.isVisible() && shell.getText().equals(title)).findFirst(), Optional::isPresent,
                 "the dialog " + title).orElseThrow();
-        awaitTrue("the dialog to be active", () -> display().getActiveShell() == dialog);
+        Callable<Boolean> isActive = () -> display().getActiveShell() == dialog;
+        // On a busy machine SWT can lose track of a focus that the window manager has given.
+        if (!holdsSoon(isActive)) {
+            run(dialog::forceActive);
+        }
+        awaitTrue("the dialog to be active", isActive);
         return dialog;
     }
 
@@ -233,61 +234,6 @@ final class Ui {
                         && Objects.toString(each.getToolTipText(), each.getText()).startsWith(tip))
                 .reduce((first, last) -> last), Optional::isPresent, "the tool " + tip).orElseThrow();
         click(get(item::getParent), item::getBounds, 1, 1);
-    }
-
-    /** Chooses from the control's context menu, which is open. All texts but the last name submenus. */
-    static void chooseFromMenu(Control control, String... texts) {
-        Menu top = get(control::getMenu);
-        walkMenu(top, texts);
-        awaitTrue("the menu to close", () -> !top.isVisible());
-    }
-
-    private static void walkMenu(Menu top, String... texts) {
-        Menu next = top;
-        for (String text : texts) {
-            Menu menu = next;
-            awaitTrue("the menu", menu::isVisible);
-            List<MenuItem> items = get(() -> Arrays.stream(menu.getItems())
-                    .filter(item -> item.isEnabled() && !item.getText().isEmpty()).toList());
-            int position = get(() -> (int) items.stream()
-                    .takeWhile(item -> !item.getText().replace("&", "").startsWith(text)).count());
-            next = get(items.get(position)::getMenu);
-            press("Home");
-            for (int step = 0; step < position; step++) {
-                press("Down");
-            }
-            press(next == null ? "Return" : "Right");
-        }
-    }
-
-    /** Likewise, for an entry that opens GTK's own file chooser. The workbench's thread may not answer meanwhile. */
-    static void chooseFile(Control control, Path file, String title, String... texts) {
-        run(() -> {
-            Clipboard clipboard = new Clipboard(display());
-            clipboard.setContents(new Object[]{file.toString()}, new Transfer[]{TextTransfer.getInstance()});
-            clipboard.dispose();
-        });
-        walkMenu(get(control::getMenu), texts);
-        assertTrue("Waited for " + title, becomesActive(title::equals, PATIENCE));
-        // Typing would race with the chooser's completion.
-        press("ctrl+l", "ctrl+a", "ctrl+v");
-        Instant deadline = Instant.now().plus(PATIENCE);
-        // Enter is ignored until the chooser has read the folder.
-        do {
-            press("Return");
-        } while (!becomesActive(other -> !other.equals(title), SOON) && Instant.now().isBefore(deadline));
-        awaitTrue("the window to be active", () -> display().getActiveShell() != null);
-    }
-
-    private static boolean becomesActive(Predicate<String> title, Duration patience) {
-        Instant deadline = Instant.now().plus(patience);
-        while (!title.test(Programs.run("sh", "-c", "xdotool getactivewindow getwindowname 2>&1 || true").strip())) {
-            if (Instant.now().isAfter(deadline)) {
-                return false;
-            }
-            pause(POLL_MS);
-        }
-        return true;
     }
 
     static void press(String... keys) {

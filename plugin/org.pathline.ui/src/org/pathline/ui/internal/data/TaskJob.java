@@ -151,7 +151,7 @@ public abstract class TaskJob extends Job {
             work(monitor);
             return Status.OK_STATUS;
         } catch (PathlineException e) {
-            // First, because an editor that closes behind a dialog takes the focus from it.
+            // First, so that no report whose file is gone stays open behind the message.
             Activator.later(this::failed);
             Errors.show(failureTitle, e);
         } catch (IOException e) {
