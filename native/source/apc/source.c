@@ -246,6 +246,7 @@ static struct pl_error *open_files(struct apc_source *apc, const char *path)
     PL_TRY(pl_apc_init(&apc->files, path));
     PL_TRY(pl_apc_open_frames(&apc->files, &apc->fd));
     apc->source.recording.is_from_gatord = true;
+    apc->source.zip_size = apc->files.data ? pl_file_info(apc->files.zip_fd).size : 0;
     PL_TRY(pl_apc_image_folder(&apc->files, &apc->source.recording.image_folder));
     return look_ahead(apc);
 }
