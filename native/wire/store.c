@@ -44,7 +44,7 @@ static uint32_t update_crc(uint32_t crc, const void *data, size_t size)
     return size ? (uint32_t)crc32_z(crc, data, size) : crc;
 }
 
-static struct pl_error *append(struct pl_store *store, struct pl_bytes chunk)
+static struct pl_error *write_chunk(struct pl_store *store, struct pl_bytes chunk)
 {
     struct pl_error *error =
         pl_file_write(store->stream_fd, store->stream_path, chunk.data, chunk.size);
@@ -53,6 +53,40 @@ static struct pl_error *append(struct pl_store *store, struct pl_bytes chunk)
     else if (ftruncate(store->stream_fd, (off_t)store->size) == 0)
         lseek(store->stream_fd, 0, SEEK_END);
     return error;
+}
+
+static void append_warning(struct pl_store *store, const struct pl_error *error)
+{
+    struct pl_notice notice = {.text = pl_error_message(error), .remedy = pl_error_remedy(error)};
+    PL_AUTO_BUFFER struct pl_buffer chunk = {0};
+    pl_payload_put(PL_CHUNK_WARNING, &notice, &chunk);
+    if (!chunk.failed)
+        pl_error_destroy(write_chunk(store, pl_buffer_bytes(&chunk)));
+}
+
+/* Takes `cause`. */
+static void give_up_draft(struct pl_store *store, struct pl_error *cause)
+{
+    store->skips_draft = true;
+    pl_file_close(&store->draft_fd);
+    pl_file_remove(store->draft_path);
+    pl_error_destroy(store->setback);
+    store->setback = pl_error_advise(
+        pl_error_create(pl_error_code(cause), "%s; the capture goes without a copy of a file",
+                        pl_error_message(cause)),
+        "give the analysis what it lacks, with --image or --kallsyms");
+    pl_error_destroy(cause);
+    append_warning(store, store->setback);
+}
+
+/* A file that is arriving gives way, since it can be had again and samples cannot. */
+static struct pl_error *append(struct pl_store *store, struct pl_bytes chunk)
+{
+    struct pl_error *error = write_chunk(store, chunk);
+    if (!error || store->draft_fd < 0)
+        return error;
+    give_up_draft(store, error);
+    return write_chunk(store, chunk);
 }
 
 static struct pl_error *fill_folder(struct pl_store *store)
@@ -138,17 +172,9 @@ struct pl_error *pl_store_append(struct pl_store *store, struct pl_bytes chunk)
     return append(store, chunk);
 }
 
-void pl_store_warn(struct pl_store *store, const char *text, const char *remedy)
-{
-    PL_AUTO_BUFFER struct pl_buffer chunk = {0};
-    pl_payload_put(PL_CHUNK_WARNING, &(struct pl_notice){.text = text, .remedy = remedy}, &chunk);
-    if (!chunk.failed)
-        pl_error_destroy(append(store, pl_buffer_bytes(&chunk)));
-}
-
 struct pl_error *pl_store_keep(struct pl_store *store, struct pl_error *error)
 {
-    pl_store_warn(store, pl_error_message(error), pl_error_remedy(error));
+    append_warning(store, error);
     struct pl_error *explained = pl_error_advise(
         pl_error_create(pl_error_code(error), "%s; what was recorded is kept in %s, as incomplete",
                         pl_error_message(error), store->path),
@@ -193,18 +219,8 @@ struct pl_error *pl_store_add_piece(struct pl_store *store, const struct pl_piec
     PL_AUTO_FREE char *path = pl_capture_file_path(store->path, piece->copy);
     PL_TRY_ALLOC(path);
     struct pl_error *error = write_piece(store, piece, path);
-    if (!error)
-        return NULL;
-    store->skips_draft = true;
-    pl_file_close(&store->draft_fd);
-    pl_file_remove(store->draft_path);
-    pl_error_destroy(store->setback);
-    store->setback = pl_error_advise(pl_error_create(pl_error_code(error),
-                                                     "%s; the capture goes without this copy",
-                                                     pl_error_message(error)),
-                                     "give the analysis the file, with --image or --kallsyms");
-    pl_error_destroy(error);
-    pl_store_warn(store, pl_error_message(store->setback), pl_error_remedy(store->setback));
+    if (error)
+        give_up_draft(store, error);
     return NULL;
 }
 

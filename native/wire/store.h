@@ -18,8 +18,6 @@ void pl_store_discard(struct pl_store *store);
 
 /* After a failure the stream still ends with a whole chunk. */
 struct pl_error *pl_store_append(struct pl_store *store, struct pl_bytes chunk);
-/* Appends a warning, if it can. */
-void pl_store_warn(struct pl_store *store, const char *text, const char *remedy);
 /* Notes in the stream why it ends early. Takes `error`, and gives one that says what is kept. */
 struct pl_error *pl_store_keep(struct pl_store *store, struct pl_error *error);
 /* A file gets its name only with its last piece. One that cannot be written is left out, so that

@@ -137,7 +137,7 @@ def test_lost_sectors(subject):
 
 def test_an_agents_own_frames_are_places_to_go_on_from(errand, tmp_path):
     capture = tmp_path / "run.plc"
-    record(capture, "--no-kernel", "--rate", "4000", errand, "churn", "1200")
+    record(capture, "--no-kernel", "--rate", "4000", errand, "churn", "400")
     subject = Subject(capture)
     index = [i for i, count in enumerate(subject.samples) if count][2]
     if subject.next_frame(index) == len(subject.chunks):

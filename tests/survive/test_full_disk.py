@@ -100,11 +100,12 @@ def test_a_capture_goes_without_the_copies_that_do_not_fit(disk, errand, tmp_pat
         with disk.leaving(inodes=inodes):
             assert_refused(disk.run(recorder, *words))
         assert contents(disk.view) == {}
-    for shortage in {"inodes": 3}, {"pages": errand.stat().st_size // PAGE // 2}:
+    too_few = some(range(16, errand.stat().st_size // PAGE), 2, 64)
+    for number, shortage in enumerate([{"inodes": 3}, *({"pages": n} for n in too_few)]):
         with disk.leaving(**shortage):
             done = disk.run(recorder, *words)
         assert done.returncode == 0 and f"{FULL}; the capture goes without" in done.stderr
-        copy = shutil.copytree(disk.view / "run.plc", tmp_path / f"{next(iter(shortage))}.plc")
+        copy = shutil.copytree(disk.view / "run.plc", tmp_path / f"{number}.plc")
         assert kinds(copy)[-1] == END
         assert self_counts(copy).most_common(1)[0][0] == "hot"
         disk.clear()

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support.annotated import ANNOTATED_FLAGS, INCLUDE, build_annotated, island
-from support.capture import finish, running, summary
+from support.capture import finish, recording, running, summary
 from support.report_file import without_timings
 from support.tool import BUILD, PATHLINE, ROOT, pathline, rows, run
 
@@ -31,8 +31,8 @@ def test_analysis_on_many_threads_live_and_from_the_cache(tmp_path, call_graph):
     many = {**os.environ, "PATHLINE_THREADS": "5", "XDG_CACHE_HOME": str(tmp_path / "cache")}
     words = ["--rate", "high", "--call-graph", call_graph, "/usr/bin/python3", "-c", BUSY_PYTHON]
     live = [PATHLINE, "analyze", capture, "--follow", "-o", tmp_path / "live.plr"]
-    with running(*live, env=many) as follower:
-        pathline("record", "-o", capture, *words)
+    with recording(capture, *words) as recorder, running(*live, env=many) as follower:
+        finish(recorder)
         finish(follower)
     pathline("analyze", capture, "-o", tmp_path / "many.plr", env=many)
     one = {**many, "PATHLINE_THREADS": "1"}
