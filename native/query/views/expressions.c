@@ -101,8 +101,7 @@ static const struct {
     {"SPE miss rates",
      {"Last-level misses", "%", "100 * ${spe:llc_miss} / ${spe:llc_access}", {0}}},
     {"SPE miss rates", {"TLB misses", "%", "100 * ${spe:tlb_miss} / ${spe:tlb_access}", {0}}},
-    {"SPE miss rates",
-     {"Mispredicted branches", "%", "100 * ${spe:mispredicted} / ${spe:branches}", {0}}},
+    {"SPE miss rates", {"Branch misses", "%", "100 * ${spe:mispredicted} / ${spe:branches}", {0}}},
     {"SPE mean latency", {"Mean latency", "cycles", "${spe:total_latency} / ${samples:spe}", {0}}},
 };
 

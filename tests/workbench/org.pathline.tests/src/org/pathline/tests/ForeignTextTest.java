@@ -54,4 +54,20 @@ public class ForeignTextTest extends DialogTest {
         assertEquals("", Ui.get(() -> heat.computeText(HOT_LINE - 5)));
         picture("editor");
     }
+
+    @Test
+    public void aSourceWhoseNameIsNotUtf8ShowsFromTheReport() throws IOException {
+        assumeSampling();
+        Path folder = scratch();
+        Files.write(folder.resolve("plain.c"), SOURCE);
+        Programs.runIn(folder, "sh", "-c", "name=$(printf 'd\\351j\\340.c'); mv plain.c $name; gcc -g $name -o latin");
+        plan(CaptureSettings.DEFAULT.withCommand(List.of(folder + "/latin")).with(Key.RATE, "high"));
+        Ui.clickTool("Start");
+        awaitReport("latin-1");
+        clickCell(grid("functions"), "function", "main", 1, 2);
+        awaitPane(PaneKind.CODE);
+        awaitText("d\\xe9j\\xe0.c");
+        awaitSelected(grid("source"), "line", Integer.toString(HOT_LINE));
+        picture("name");
+    }
 }

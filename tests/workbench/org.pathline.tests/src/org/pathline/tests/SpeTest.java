@@ -17,6 +17,7 @@ import org.pathline.ui.internal.editor.TabStrip;
 import org.pathline.ui.internal.grid.Column;
 import org.pathline.ui.internal.grid.Grid;
 import org.pathline.ui.internal.panes.PaneKind;
+import org.pathline.ui.internal.timeline.ChartsCanvas;
 
 /** SPE's columns, heat and memory table, on a synthetic recording that has timer samples too. */
 public class SpeTest extends WorkbenchTest {
@@ -129,7 +130,10 @@ public class SpeTest extends WorkbenchTest {
         open(demoReport());
         assertFalse(Ui.get(() -> Ui.find(TabStrip.class).tabs().containsKey(PaneKind.MEMORY)));
         Ui.run(() -> Ui.page().closeAllEditors(false));
-        open(speReport());
+        Timelines.open(speReport());
+        Ui.await(Ui.find(ChartsCanvas.class)::titles,
+                titles -> titles.containsAll(List.of("SPE miss rates", "SPE mean latency")), "SPE's charts");
+        picture("charts");
         switchTo(PaneKind.MEMORY);
         Grid lines = grid("memory");
         assertEquals(List.of("statistics Likely false", "tickets True"),

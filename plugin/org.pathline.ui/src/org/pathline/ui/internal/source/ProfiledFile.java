@@ -1,5 +1,6 @@
 package org.pathline.ui.internal.source;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -30,6 +31,11 @@ record ProfiledFile(String name, String found, List<String> text, boolean isNewe
                 : Table.EMPTY;
         return Optional.of(new ProfiledFile(row.text("file"), row.text("found"),
                 lines.stream().map(line -> line.text("text")).toList(), row.flag("is_newer")));
+    }
+
+    /** Java has no way to name a file whose name is not UTF-8. Other trouble with a name is explained on opening. */
+    boolean canBeOpened() {
+        return !found.isEmpty() && (!found.contains("\\x") || new File(found).exists());
     }
 
     /** Whether a file merely has the same name, as another project's main.c does. */

@@ -61,7 +61,7 @@ public final class SourceOpener {
     /** {@code onMissing} gets the file that is not on this machine, or an empty name if the report knows of none. */
     public void open(Hotspot spot, boolean takesFocus, Consumer<OpenLine> onOpen, Consumer<String> onMissing) {
         loader.load(queries -> locate(queries, spot), target -> {
-            if (target.isEmpty() || target.get().file().found().isEmpty()) {
+            if (target.isEmpty() || !target.get().file().canBeOpened()) {
                 onMissing.accept(target.map(each -> each.file().name()).orElse(""));
             } else {
                 show(target.get(), takesFocus).ifPresent(onOpen);
