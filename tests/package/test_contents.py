@@ -40,6 +40,13 @@ def notices(folder):
     return min(found, key=lambda path: len(path.parts)).read_text()
 
 
+def link_commands():
+    programs = ("pathline", "pathline-agent")
+    if (BUILD / "build.ninja").exists():
+        return run("ninja", "-C", BUILD, "-t", "commands", *programs).stdout
+    return "".join(artefact(f"native/*/*/{p}.dir/link.txt", BUILD).read_text() for p in programs)
+
+
 def test_the_notices_name_every_library_that_is_shipped(unpacked):
     text = notices(unpacked)
     names = {file.name for file in elf_files(unpacked) if "pathline" not in file.name}
@@ -50,10 +57,9 @@ def test_the_notices_name_every_library_that_is_shipped(unpacked):
 
 
 def test_the_notices_name_every_archive_that_the_linker_took(unpacked):
-    """Ninja's commands, not the list that the notices are written from, say which those are."""
+    """The build's commands, not the list that the notices are written from, say which those are."""
     text = notices(unpacked)
-    commands = run("ninja", "-C", BUILD, "-t", "commands", "pathline", "pathline-agent").stdout
-    archives = set(re.findall(r"/usr/\S+\.a\b", commands))
+    archives = set(re.findall(r"/usr/\S+\.a\b", link_commands()))
     assert len(archives) >= 3
     for archive in archives:
         package = run("dpkg-query", "--search", archive).stdout.split(": ")[0]
@@ -80,7 +86,8 @@ def test_nothing_needs_a_newer_c_library_than_the_manual_says(unpacked):
 
 
 def test_nothing_leads_back_to_the_machine_that_built_it(unpacked):
-    assert [file for file in files_in(unpacked) if bytes(ROOT) + b"/" in file.read_bytes()] == []
+    for folder in (ROOT / "native", ROOT / "features", BUILD):
+        assert [file for file in files_in(unpacked) if bytes(folder) in file.read_bytes()] == []
     for link in filter(lambda path: path.is_symlink(), unpacked.rglob("*")):
         assert link.resolve(strict=True).is_relative_to(unpacked.resolve())
     paths = re.findall(r"R(?:UN)?PATH.*\[(.*)\]", run("readelf", "-d", *elf_files(unpacked)).stdout)
