@@ -55,7 +55,7 @@ static struct pl_error *visit_report(void *context, const char *path,
     bool is_own = info->inode == draft.inode && info->device == draft.device;
     if (info->kind != PL_FILE_REGULAR || !pl_ends_with(path, ".plr") || is_own ||
         !pl_report_may_lie_within(path, own->start_ns, own->end_ns) ||
-        !pl_succeeded(pl_reader_open_info(path, &reader)))
+        !pl_succeeded(pl_reader_open(path, PL_READ_INFO, &reader)))
         return NULL;
     const struct pl_report_info *other = &reader->model.info;
     bool is_of_same = reader->stage == PL_STAGE_COMPLETE && other->start_ns == own->start_ns &&
@@ -63,7 +63,7 @@ static struct pl_error *visit_report(void *context, const char *path,
                       other->started_wall_ns == own->started_wall_ns;
     pl_reader_close(reader);
     PL_TRY_ALLOC(pl_vector_reserve(&reports->readers, reports->readers.count + 1));
-    if (is_of_same && pl_succeeded(pl_reader_open(path, &reader)))
+    if (is_of_same && pl_succeeded(pl_reader_open(path, PL_READ_NAMELESS, &reader)))
         reports->readers.items[reports->readers.count++] = reader;
     return NULL;
 }

@@ -72,7 +72,7 @@ static void read_report(struct item *item)
 {
     struct pl_reader *reader = NULL;
     item->is_report = true;
-    if (!pl_succeeded(pl_reader_open_info(item->path, &reader)))
+    if (!pl_succeeded(pl_reader_open(item->path, PL_READ_INFO, &reader)))
         return;
     const struct pl_report_info *info = &reader->model.info;
     item->state = reader->stage == PL_STAGE_COMPLETE ? "complete" : "incomplete";

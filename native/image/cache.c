@@ -124,32 +124,40 @@ static uint64_t size_limit(void)
     return PL_MIN(megabytes, (uint64_t)UINT32_MAX) << 20;
 }
 
-void pl_cache_store_named(const char *name, struct pl_bytes contents)
+static void store(const char *name, struct pl_bytes start, struct pl_bytes rest)
 {
-    uint32_t checksum;
+    uint32_t checksum = 0;
+    uint64_t size = start.size + rest.size + sizeof checksum;
     uint64_t limit = size_limit();
     PL_AUTO_FREE char *folder = pl_cache_folder(FOLDER);
     PL_AUTO_FREE char *path = entry_path(name);
-    if (contents.size + sizeof checksum > limit || !folder || !path ||
-        !pl_succeeded(pl_folder_create(folder)))
+    if (size > limit || !folder || !path || !pl_succeeded(pl_folder_create(folder)))
         return;
-    pl_cache_folder_trim(folder, limit - contents.size - sizeof checksum);
-    checksum = libdeflate_crc32(0, contents.data, contents.size);
-    struct pl_bytes parts[] = {contents, {(const uint8_t *)&checksum, sizeof checksum}};
+    pl_cache_folder_trim(folder, limit - size);
+    struct pl_bytes parts[] = {start, rest, {(const uint8_t *)&checksum, sizeof checksum}};
+    for (size_t i = 0; i < PL_COUNT_OF(parts) - 1; i++) {
+        if (parts[i].size)
+            checksum = libdeflate_crc32(checksum, parts[i].data, parts[i].size);
+    }
     pl_error_destroy(pl_file_store_parts(path, parts, PL_COUNT_OF(parts)));
 }
 
+void pl_cache_store_named(const char *name, struct pl_bytes contents)
+{
+    store(name, contents, (struct pl_bytes){0});
+}
+
 void pl_cache_store_derived(const struct pl_elf *elf, const struct pl_elf_section *section,
-                            const char *kind, struct pl_bytes contents)
+                            const char *kind, struct pl_bytes start, struct pl_bytes rest)
 {
     PL_AUTO_FREE char *name = entry_name(elf, section, kind);
     if (!pl_elf_has_changed(elf))
-        pl_cache_store_named(name, contents);
+        store(name, start, rest);
 }
 
 void pl_cache_store(const struct pl_elf *elf, const struct pl_elf_section *section)
 {
     if (section && (section->flags & SHF_COMPRESSED) && !section->cached.size &&
         section->unpacked.size >= SMALLEST_SECTION)
-        pl_cache_store_derived(elf, section, CONTENTS, section->unpacked);
+        pl_cache_store_derived(elf, section, CONTENTS, section->unpacked, (struct pl_bytes){0});
 }

@@ -17,8 +17,9 @@ void pl_cache_store(const struct pl_elf *elf, const struct pl_elf_section *secti
 struct pl_bytes pl_cache_load_derived(const struct pl_elf *elf,
                                       const struct pl_elf_section *section, const char *kind,
                                       struct pl_bytes *mapping);
+/* Takes the contents in two parts, so that adding to an entry needs no copy of it. */
 void pl_cache_store_derived(const struct pl_elf *elf, const struct pl_elf_section *section,
-                            const char *kind, struct pl_bytes contents);
+                            const char *kind, struct pl_bytes start, struct pl_bytes rest);
 
 /* The same for anything else. The name tells what it was made from, and may be null. */
 struct pl_bytes pl_cache_load_named(const char *name, struct pl_bytes *mapping);

@@ -1,4 +1,4 @@
-/* For each entry the cache has its key, the size of its value, and the value. */
+/* For each entry the cache has its key, the size of its value, and the value. New ones go last. */
 #include "image/memo.h"
 
 #include "base/cursor.h"
@@ -14,12 +14,16 @@ static struct pl_error *load(struct pl_memo *memo, const struct pl_elf *elf, con
 {
     *memo = (struct pl_memo){elf, pl_elf_section(elf, section), .kind = kind};
     struct pl_cursor cursor =
-        pl_cursor_of(pl_cache_load_derived(elf, memo->section, kind, &memo->stored));
-    while (pl_cursor_left(&cursor) && memo->stored.size <= LARGEST_MEMO) {
+        pl_cursor_of(pl_cache_load_derived(elf, memo->section, kind, &memo->mapping));
+    while (pl_cursor_left(&cursor) && memo->mapping.size <= LARGEST_MEMO) {
         struct pl_memo_entry entry = {.key = pl_cursor_u64(&cursor)};
         entry.value = pl_cursor_bytes(&cursor, pl_cursor_u32(&cursor));
-        PL_TRY_ALLOC(cursor.failed || pl_vector_push(&memo->entries, entry));
+        if (cursor.failed)
+            break;
+        PL_TRY_ALLOC(pl_vector_push(&memo->entries, entry));
+        memo->stored = (struct pl_bytes){cursor.start, pl_cursor_offset(&cursor)};
     }
+    pl_vector_sort_by_key(&memo->entries);
     memo->known = memo->entries.count;
     return NULL;
 }
@@ -37,7 +41,7 @@ struct pl_error *pl_memo_init_for_code(struct pl_memo *memo, const struct pl_elf
 
 void pl_memo_deinit(struct pl_memo *memo)
 {
-    pl_file_unmap(&memo->stored);
+    pl_file_unmap(&memo->mapping);
     pl_vector_deinit(&memo->entries);
     *memo = (struct pl_memo){0};
 }
@@ -58,13 +62,14 @@ struct pl_error *pl_memo_add(struct pl_memo *memo, struct pl_memo_entry entry)
 
 struct pl_error *pl_memo_store(struct pl_memo *memo)
 {
-    if (memo->entries.count == memo->known)
+    size_t count = memo->entries.count - memo->known;
+    if (!count)
         return NULL;
-    pl_vector_sort_by_key(&memo->entries);
-    memo->known = memo->entries.count;
+    struct pl_memo_entry *added = &memo->entries.items[memo->known];
+    pl_sort_by_key(added, count, sizeof *added);
     PL_AUTO_BUFFER struct pl_buffer contents = {0};
-    for (size_t i = 0; i < memo->entries.count; i++) {
-        const struct pl_memo_entry *entry = &memo->entries.items[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct pl_memo_entry *entry = &added[i];
         if (i && entry[-1].key == entry->key)
             continue;
         pl_buffer_put_u64(&contents, entry->key);
@@ -72,6 +77,7 @@ struct pl_error *pl_memo_store(struct pl_memo *memo)
         pl_buffer_put(&contents, entry->value.data, entry->value.size);
     }
     PL_TRY_ALLOC(!contents.failed);
-    pl_cache_store_derived(memo->elf, memo->section, memo->kind, pl_buffer_bytes(&contents));
+    pl_cache_store_derived(memo->elf, memo->section, memo->kind, memo->stored,
+                           pl_buffer_bytes(&contents));
     return NULL;
 }

@@ -15,7 +15,8 @@ struct pl_memo {
     const struct pl_elf *elf;
     const struct pl_elf_section *section; /* that it is worked out from */
     const char *kind;
-    struct pl_bytes stored;
+    struct pl_bytes mapping;
+    struct pl_bytes stored;                  /* the known entries, in that */
     PL_VECTOR(struct pl_memo_entry) entries; /* the first `known` are in order of key */
     size_t known;
 };
@@ -31,7 +32,7 @@ void pl_memo_deinit(struct pl_memo *memo);
 const struct pl_bytes *pl_memo_find(const struct pl_memo *memo, uint64_t key);
 /* The value must last until the memo is stored. */
 struct pl_error *pl_memo_add(struct pl_memo *memo, struct pl_memo_entry entry);
-/* Stores it again, if anything was added. */
+/* Stores it again, if anything was added. Only its end may follow. */
 struct pl_error *pl_memo_store(struct pl_memo *memo);
 
 #endif

@@ -11,4 +11,8 @@ struct pl_report {
     struct pl_cache cache;
 };
 
+/* pl_report_open, for callers whose queries need less. */
+struct pl_error *pl_report_load(const char *path, enum pl_reader_extent extent,
+                                struct pl_report **report);
+
 #endif

@@ -19,7 +19,7 @@ struct placed_block {
 
 struct loader {
     struct pl_reader *reader;
-    bool info_only;
+    enum pl_reader_extent extent;
     PL_VECTOR(struct placed_block) blocks;
     uint64_t file_size;
     struct pl_buffer window; /* most blocks are small, so each read takes several */
@@ -157,7 +157,7 @@ static struct pl_error *load_attachment(struct pl_reader *reader, const struct p
 static struct pl_error *is_needed(const struct loader *loader, const struct placed_block *placed,
                                   bool *needed)
 {
-    *needed = !loader->info_only || placed->block.kind == PL_BLOCK_COMMIT;
+    *needed = loader->extent != PL_READ_INFO || placed->block.kind == PL_BLOCK_COMMIT;
     uint32_t table;
     if (!*needed && placed->block.kind == PL_BLOCK_TABLE &&
         placed->block.head_size >= sizeof table) {
@@ -182,7 +182,7 @@ static struct pl_error *load_block(struct loader *loader, const struct placed_bl
     if (pl_report_checksum(bytes) != placed->block.head_checksum) {
         pl_cursor_fail(&head);
     } else if (placed->block.kind == PL_BLOCK_TABLE) {
-        PL_TRY(pl_model_decode(&reader->model, &head));
+        PL_TRY(pl_model_decode(&reader->model, &head, loader->extent == PL_READ_ALL));
     } else if (placed->block.kind == PL_BLOCK_SEGMENT) {
         PL_TRY(load_segment(reader, placed, &head));
     } else if (placed->block.kind == PL_BLOCK_ATTACHMENT) {
@@ -269,9 +269,10 @@ static struct pl_error *warn_if_partial(const struct loader *loader)
     return NULL;
 }
 
-static struct pl_error *open_reader(const char *path, bool info_only, struct pl_reader **result)
+struct pl_error *pl_reader_open(const char *path, enum pl_reader_extent extent,
+                                struct pl_reader **result)
 {
-    PL_CLEANUP(loader_deinit) struct loader loader = {.info_only = info_only};
+    PL_CLEANUP(loader_deinit) struct loader loader = {.extent = extent};
     struct pl_reader *reader = loader.reader = calloc(1, sizeof *reader);
     PL_TRY_ALLOC(reader);
     reader->fd = -1;
@@ -289,16 +290,6 @@ static struct pl_error *open_reader(const char *path, bool info_only, struct pl_
     PL_TRY(warn_if_partial(&loader));
     *result = PL_TAKE(loader.reader);
     return NULL;
-}
-
-struct pl_error *pl_reader_open(const char *path, struct pl_reader **reader)
-{
-    return open_reader(path, false, reader);
-}
-
-struct pl_error *pl_reader_open_info(const char *path, struct pl_reader **reader)
-{
-    return open_reader(path, true, reader);
 }
 
 void pl_reader_close(struct pl_reader *reader)

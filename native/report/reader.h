@@ -45,10 +45,15 @@ struct pl_reader {
 /* Whether the file starts as a report does. */
 bool pl_is_report(const char *path);
 
-/* Loads all that was committed. Damage after a commit becomes a warning in the model. */
-struct pl_error *pl_reader_open(const char *path, struct pl_reader **reader);
-/* Loads only `stage` and the model's `info`, for listings. */
-struct pl_error *pl_reader_open_info(const char *path, struct pl_reader **reader);
+enum pl_reader_extent {
+    PL_READ_INFO,     /* only `stage` and the model's `info`, for listings */
+    PL_READ_NAMELESS, /* all but the names of functions, which are most of a C++ program's report */
+    PL_READ_ALL,
+};
+
+/* Loads what was committed. Damage after a commit becomes a warning in the model. */
+struct pl_error *pl_reader_open(const char *path, enum pl_reader_extent extent,
+                                struct pl_reader **result);
 /* Accepts null. */
 void pl_reader_close(struct pl_reader *reader);
 

@@ -40,8 +40,10 @@ void pl_model_encode(const struct pl_model *model, enum pl_model_table table, si
                      struct pl_buffer *head);
 
 /* Adds or replaces the rows in a block. Fails the cursor if they make no sense. Tables and columns
- * that this build does not know are passed over. */
-struct pl_error *pl_model_decode(struct pl_model *model, struct pl_cursor *head);
+ * that this build does not know are passed over. Unless it `names_functions`, their names are
+ * empty. */
+struct pl_error *pl_model_decode(struct pl_model *model, struct pl_cursor *head,
+                                 bool names_functions);
 
 /* Whether every id refers to something, and no chain of parents can loop. */
 bool pl_model_is_consistent(const struct pl_model *model);

@@ -124,11 +124,24 @@ def test_kernel_symbols_that_unpack_to_too_much_are_left_out(path):
     assert "kernel's symbols is missing or damaged" in warnings
 
 
-def test_a_zip_that_unpacks_to_too_much_is_refused(tmp_path):
-    archive = tmp_path / "run.apc.zip"
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as file:
-        file.writestr("0000000000", bytes(65 * MIB))
-    assert "more than 200 times its size" in refusal(archive)
+def zipped(path, *frames):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as file:
+        file.writestr("0000000000", apc.framed([*apc.beginning(), apc.busy(0, 1), *frames]))
+    return path
+
+
+def test_a_zip_that_unpacks_to_too_much_is_refused(path):
+    assert "more than 200 times its size" in refusal(zipped(path, bytes(65 * MIB)))
+
+
+def test_a_frame_that_unpacks_to_too_much_is_refused(path):
+    readings = apc.polled(apc.MS) + apc.packed(8, 1) * 8 * MIB
+    assert "unpacks to more than 255 MiB" in refusal(zipped(path, readings))
+
+
+def test_a_zip_that_unpacks_to_countless_events_is_cut_short(path):
+    readings = apc.polled(apc.MS) + apc.packed(8, 1) * 100_000
+    assert "more than 64 events" in samples_and_warnings(zipped(path, *[readings] * 40))[1]
 
 
 @pytest.fixture(scope="module")
@@ -203,9 +216,10 @@ def test_a_deeper_stack_is_truncated(path, tmp_path):
 
 def test_cores_beyond_the_most_lose_only_their_number(path):
     capture = MadeCapture(cores=2**32)
-    capture.describe_counter("level", is_level=True)
+    for number in range(100):
+        capture.describe_counter(f"level{number}", is_level=True)
+        capture.reading(number, 5, 8191)
     for cpu in (8191, 8192, 2**32 - 2):
-        capture.reading(0, 5, cpu)
         capture.sample(BIAS)
         capture.records[-1] = capture.records[-1][:-16] + words([cpu, 1000])
     capture.now += 100 * 10**9
@@ -214,7 +228,8 @@ def test_cores_beyond_the_most_lose_only_their_number(path):
     assert "more than 8192 cores" in warnings
     assert view(path, "summary", "--cpu", 8191)[0][0]["samples"] == 1
     capped("export", path, "--format", "perfetto", "-o", path.with_name("trace"))
-    wide = ("--view", "timeline", "--series", "level", "--by-core", "--bins", 100_000)
+    assert path.with_name("trace").read_bytes().count(b"(core 8191)") == 100
+    wide = ("--view", "timeline", "--series", "level0", "--by-core", "--bins", 100_000)
     assert "over 4194304 rows" in refusal(path, *wide, status=2)
 
 

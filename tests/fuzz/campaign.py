@@ -95,7 +95,7 @@ class Campaign:
 
     def start(self, spent, name, program):
         folder = self.options.work / name
-        if not (folder / "corpus").exists():
+        if not spent:
             seeds.write(name, folder / "corpus")
         seconds = min(max(spent, SHORTEST_TURN), LONGEST_TURN, self.options.seconds - spent)
         self.turns[name] = Turn(program, folder, seconds)

@@ -30,7 +30,7 @@ int main(int count, char **words)
     if (count != 2)
         return 2;
     struct pl_reader *reader = NULL;
-    struct pl_error *error = pl_reader_open(words[1], &reader);
+    struct pl_error *error = pl_reader_open(words[1], PL_READ_ALL, &reader);
     for (size_t i = 0; !error && i < reader->segments.count; i++) {
         const struct pl_segment *segment = &reader->segments.items[i];
         if (segment->kind == PL_STREAM_SAMPLES && segment->columns[PL_STREAM_TRAITS].file_offset)

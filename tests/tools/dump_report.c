@@ -48,7 +48,7 @@ int main(int count, char **words)
     if (count != 3)
         return 2;
     struct pl_reader *reader = NULL;
-    struct pl_error *error = pl_reader_open(words[2], &reader);
+    struct pl_error *error = pl_reader_open(words[2], PL_READ_ALL, &reader);
     bool wants_frames = pl_equals(words[1], "frames");
     if (!error && wants_frames)
         print_frames(&reader->model);

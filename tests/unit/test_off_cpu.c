@@ -45,7 +45,7 @@ static void check_waits(size_t long_wait)
     PL_AUTO_FREE char *path = pl_format("%s/waits.plr", folder);
     write_waits(path, long_wait);
     struct pl_reader *reader;
-    assert_ok(pl_reader_open(path, &reader));
+    assert_ok(pl_reader_open(path, PL_READ_ALL, &reader));
     static uint64_t times[PL_SEGMENT_MAX_ROWS];
     static uint64_t lengths[PL_SEGMENT_MAX_ROWS];
     size_t turn = 0;

@@ -65,7 +65,7 @@ static void reads_back_what_was_written(void **state)
     };
     PL_AUTO_FREE char *path = write_report(*state, SAMPLES);
     struct pl_reader *reader;
-    assert_ok(pl_reader_open(path, &reader));
+    assert_ok(pl_reader_open(path, PL_READ_ALL, &reader));
     assert_int_equal(reader->stage, PL_STAGE_COMPLETE);
     assert_string_equal(first_name(reader), "hot");
     assert_true(reader->model.counters.items[0].scale == 0.001);
@@ -98,7 +98,7 @@ static void every_prefix_opens_at_its_last_commit(void **state)
     for (size_t size = 0; size < whole.size; size++) {
         assert_ok(pl_file_store(path, (struct pl_bytes){whole.data, size}));
         struct pl_reader *reader = NULL;
-        if (!pl_succeeded(pl_reader_open(path, &reader))) {
+        if (!pl_succeeded(pl_reader_open(path, PL_READ_ALL, &reader))) {
             assert_int_equal(opened, 0);
             continue;
         }
@@ -113,7 +113,8 @@ static void every_prefix_opens_at_its_last_commit(void **state)
 static bool reads_without_complaint(const char *path)
 {
     struct pl_reader *reader = NULL;
-    bool is_sound = pl_succeeded(pl_reader_open(path, &reader)) && !reader->model.warnings.count;
+    bool is_sound =
+        pl_succeeded(pl_reader_open(path, PL_READ_ALL, &reader)) && !reader->model.warnings.count;
     uint64_t values[5];
     for (enum pl_stream_column column = 0; is_sound && column < PL_STREAM_COLUMN_COUNT; column++)
         is_sound = pl_succeeded(pl_reader_column(reader, reader->segments.items, column, values));
@@ -139,7 +140,7 @@ static void every_flipped_byte_is_noticed(void **state)
     whole.data[PL_REPORT_MAGIC_SIZE] = PL_REPORT_VERSION + 1;
     assert_ok(pl_file_store(path, pl_buffer_bytes(&whole)));
     struct pl_reader *reader;
-    assert_fails(pl_reader_open(path, &reader), PL_ERROR_UNSUPPORTED, "format 2");
+    assert_fails(pl_reader_open(path, PL_READ_ALL, &reader), PL_ERROR_UNSUPPORTED, "format 2");
 }
 
 static void ids_that_lead_nowhere_are_refused(void **state)
@@ -153,7 +154,7 @@ static void ids_that_lead_nowhere_are_refused(void **state)
     assert_ok(pl_writer_commit(writer, &model, PL_STAGE_COMPLETE));
     pl_writer_destroy(writer);
     struct pl_reader *reader;
-    assert_fails(pl_reader_open(path, &reader), PL_ERROR_FORMAT, "contradict");
+    assert_fails(pl_reader_open(path, PL_READ_ALL, &reader), PL_ERROR_FORMAT, "contradict");
 }
 
 int main(void)

@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/input.h"
 #include "cli/selection.h"
+#include "query/report.h"
 
 static const struct pl_option OPTIONS[] = {
     {"output", 'o', "NAME.plr", "the report to write; by default the input's name with .plr"},
@@ -46,7 +47,7 @@ static char *default_output(const char *input)
 static struct pl_error *print_outcome(const struct pl_arguments *arguments, const char *output)
 {
     struct pl_report *report;
-    PL_TRY(pl_report_open(output, &report));
+    PL_TRY(pl_report_load(output, PL_READ_NAMELESS, &report));
     struct pl_error *error = pl_selection_warn(report, NULL);
     if (!error)
         error = pl_input_tell_timings(arguments, report);
