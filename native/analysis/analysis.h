@@ -62,6 +62,8 @@ struct pl_error *pl_analysis_warn_of_images(struct pl_analysis *analysis);
 
 /* For the stages. */
 
+/* Demangles the names of the model's functions from `first` on. */
+struct pl_error *pl_analysis_demangle(struct pl_analysis *analysis, size_t first);
 /* Adds the data sources and counters that the source has announced since the last call. */
 struct pl_error *pl_analysis_describe_streams(struct pl_analysis *analysis);
 struct pl_error *pl_analysis_describe_recording(struct pl_analysis *analysis);

@@ -1,43 +1,6 @@
 /* Names frames from symbol tables, which is enough for the first table of functions. */
 #include "analysis/analysis.h"
 #include "base/text.h"
-#include "image/demangle.h"
-
-enum {
-    NAMES_IN_JOB = 256
-};
-
-struct demangling {
-    struct pl_analysis *analysis;
-    size_t first;
-    struct pl_arena *arenas; /* one for each job */
-};
-
-static struct pl_error *demangle_some(void *context, size_t job)
-{
-    const struct demangling *demangling = context;
-    struct pl_analysis *analysis = demangling->analysis;
-    size_t first = demangling->first + job * NAMES_IN_JOB;
-    for (size_t i = first; i < PL_MIN(first + NAMES_IN_JOB, analysis->model.functions.count); i++) {
-        struct pl_report_function *function = &analysis->model.functions.items[i];
-        PL_BLAME(pl_image_subject(analysis->images.list.items[function->image]));
-        if (!(function->flags & PL_FUNCTION_UNRESOLVED))
-            PL_TRY_ALLOC(function->name = pl_demangle(&demangling->arenas[job], function->name));
-    }
-    return NULL;
-}
-
-static struct pl_error *demangle_from(struct pl_analysis *analysis, size_t first)
-{
-    size_t jobs = (analysis->model.functions.count - first + NAMES_IN_JOB - 1) / NAMES_IN_JOB;
-    PL_AUTO_FREE struct pl_arena *arenas = calloc(jobs + 1, sizeof *arenas);
-    PL_TRY_ALLOC(arenas);
-    struct demangling demangling = {analysis, first, arenas};
-    struct pl_error *error = pl_pool_run(analysis->pool, demangle_some, &demangling, jobs);
-    for (size_t job = 0; job < jobs; job++)
-        pl_arena_adopt(&analysis->model.arena, &arenas[job]);
-    return error;
-}
 
 static struct pl_error *add_symbol(struct pl_model *model, const struct pl_image *image,
                                    const struct pl_symbol *symbol)
@@ -150,5 +113,5 @@ struct pl_error *pl_analysis_name_frames(struct pl_analysis *analysis)
                              &analysis->frames_by_image.items[frame.image], &frame.symbol));
         PL_TRY_ALLOC(pl_vector_push(&model->frames, frame));
     }
-    return demangle_from(analysis, named_before);
+    return pl_analysis_demangle(analysis, named_before);
 }

@@ -6,7 +6,8 @@
 #include "base/memory.h"
 
 enum {
-    FIRST_CAPACITY = 16
+    FIRST_CAPACITY = 16,
+    HASH_LANES = 4,
 };
 
 void pl_map_deinit(struct pl_map *map)
@@ -47,6 +48,18 @@ uint64_t pl_hash_bytes(const void *data, size_t size)
 {
     const uint8_t *bytes = data;
     uint64_t hash = pl_hash_u64(size);
+    /* Each step waits for a multiplication, so a long key is taken in several lanes at once. */
+    uint64_t words[HASH_LANES];
+    if (size >= 2 * sizeof words) {
+        uint64_t lanes[HASH_LANES] = {0};
+        for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
+            memcpy(words, bytes, sizeof words);
+            for (size_t i = 0; i < HASH_LANES; i++)
+                lanes[i] = pl_hash_u64(lanes[i] ^ words[i]);
+        }
+        for (size_t i = 0; i < HASH_LANES; i++)
+            hash = pl_hash_u64(hash ^ lanes[i]);
+    }
     uint64_t word;
     for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
         memcpy(&word, bytes, sizeof word);

@@ -53,6 +53,17 @@ const struct pl_bytes *pl_memo_find(const struct pl_memo *memo, uint64_t key)
     return index && entries[index - 1].key == key ? &entries[index - 1].value : NULL;
 }
 
+const char *pl_memo_find_text(const struct pl_memo *memo, uint64_t key)
+{
+    const struct pl_bytes *value = pl_memo_find(memo, key);
+    return value && value->size && !value->data[value->size - 1] ? (const char *)value->data : NULL;
+}
+
+struct pl_memo_entry pl_memo_text(uint64_t key, const char *text)
+{
+    return (struct pl_memo_entry){key, {(const uint8_t *)text, strlen(text) + 1}};
+}
+
 struct pl_error *pl_memo_add(struct pl_memo *memo, struct pl_memo_entry entry)
 {
     PL_TRY_ALLOC(!memo->elf || entry.value.size > LARGEST_MEMO ||

@@ -30,6 +30,9 @@ void pl_memo_deinit(struct pl_memo *memo);
 
 /* Null for a key that it does not know. Any thread may ask, while none adds. */
 const struct pl_bytes *pl_memo_find(const struct pl_memo *memo, uint64_t key);
+/* The same for an entry of pl_memo_text. */
+const char *pl_memo_find_text(const struct pl_memo *memo, uint64_t key);
+struct pl_memo_entry pl_memo_text(uint64_t key, const char *text);
 /* The value must last until the memo is stored. */
 struct pl_error *pl_memo_add(struct pl_memo *memo, struct pl_memo_entry entry);
 /* Stores it again, if anything was added. Only its end may follow. */

@@ -9,7 +9,10 @@ enum {
     /* Counters and losses can have thousands of streams, each of which holds rows back. */
     SPARSE_SEGMENT_ROWS = 1 << 11,
     TEXT_COMPRESSION_LEVEL = 1,
-    CODE_COMPRESSION_LEVEL = -5, /* it comes in thousands of small parts */
+    CODE_COMPRESSION_LEVEL = -5, /* it comes in thousands of parts */
+    /* Less code would shrink by only a seventh, so it gets a level that hardly looks. */
+    SMALL_CODE_SIZE = 2 << 10,
+    SMALL_CODE_COMPRESSION_LEVEL = -1000,
 };
 
 void pl_blocks_deinit(struct pl_blocks *blocks)
@@ -116,6 +119,13 @@ struct pl_error *pl_blocks_add_rows(struct pl_blocks *blocks, enum pl_stream_kin
     return NULL;
 }
 
+static int compression_level(enum pl_attachment_kind kind, size_t size)
+{
+    if (kind != PL_ATTACHMENT_CODE)
+        return TEXT_COMPRESSION_LEVEL;
+    return size < SMALL_CODE_SIZE ? SMALL_CODE_COMPRESSION_LEVEL : CODE_COMPRESSION_LEVEL;
+}
+
 struct pl_error *pl_blocks_attach(struct pl_blocks *blocks, enum pl_attachment_kind kind,
                                   uint32_t key, struct pl_bytes contents)
 {
@@ -128,8 +138,7 @@ struct pl_error *pl_blocks_attach(struct pl_blocks *blocks, enum pl_attachment_k
     uint8_t *place = pl_buffer_extend(&blocks->body, room);
     PL_TRY_ALLOC(place);
     size_t size = ZSTD_compressCCtx(blocks->compressor, place, room, contents.data, contents.size,
-                                    kind == PL_ATTACHMENT_CODE ? CODE_COMPRESSION_LEVEL
-                                                               : TEXT_COMPRESSION_LEVEL);
+                                    compression_level(kind, contents.size));
     PL_TRY_ALLOC(!ZSTD_isError(size));
     blocks->body.size = size;
     pl_buffer_put_u32(&blocks->head, kind);

@@ -1,6 +1,7 @@
 """The cache changes no answer, whatever happens to it."""
 
 import os
+import platform
 import re
 import subprocess
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from support import programs
 from support.capture import record
+from support.perf_file import PerfFile
 from support.report_file import without_timings
 from support.tool import PATHLINE, pathline, rows, run
 
@@ -86,6 +88,28 @@ def test_what_one_recording_listed_serves_another(capture, cache, tmp_path):
     assert analysed(other) == expected
 
 
+def test_demangled_symbols_add_up_over_recordings(cache, tmp_path):
+    source = tmp_path / "many.cpp"
+    functions = "".join(
+        f"int f{number}(long x) {{ return x + {number}; }}" for number in range(900)
+    )
+    source.write_text(f"namespace many {{ {functions} }} int main() {{}}")
+    program = programs.build(tmp_path / "many", source, "-O0", "-g0", compiler="g++")
+    symbols = programs.symbols(program)
+    sizes = []
+    for numbers in range(600), range(300, 900), range(900):
+        file = PerfFile(platform.machine())
+        file.load(program, 0x10000000, path=str(program))
+        for name in (f"f{number}" for number in numbers):
+            file.sample(0x10000000 + symbols[f"_ZN4many{len(name)}{name}El"][0])
+        found = rows(file.write(tmp_path / "perf.data"), "functions")
+        names = {row["function"] for row in found if row["self"]}
+        assert names == {f"many::f{number}(long)" for number in numbers}
+        (entry,) = cache.glob("*-symbols")
+        sizes.append(entry.stat().st_size)
+    assert sizes[0] < sizes[1] == sizes[2]
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root may sample the kernel")
 def test_the_running_kernels_symbols_are_kept(cache, tmp_path):
     copying = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64", "count=200000"]
@@ -104,7 +128,7 @@ def test_the_running_kernels_symbols_are_kept(cache, tmp_path):
 @pytest.mark.parametrize("loss", ["removed", "damaged"])
 def test_a_debug_file_without_lines_leaves_no_trace(capture, cache, tmp_path, loss):
     expected = analysed(capture, "--no-cache")
-    (libc,) = [row for row in rows(capture, "images", "--no-cache") if row["image"] == "libc.so.6"]
+    (libc,) = (row for row in rows(capture, "images", "--no-cache") if row["image"] == "libc.so.6")
     poor = tmp_path / "poor" / "libc.debug"
     poor.parent.mkdir()
     if loss == "removed":

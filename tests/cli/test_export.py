@@ -298,7 +298,16 @@ def test_a_failed_export_leaves_the_old_file(demo, tmp_path):
     picture = tmp_path / "chart.svg"
     picture.write_text("old")
     done = pathline(
-        "export", demo, "--force", "-o", picture, "--view", "timeline", "--series", "$no", status=None
+        "export",
+        demo,
+        "--force",
+        "-o",
+        picture,
+        "--view",
+        "timeline",
+        "--series",
+        "$no",
+        status=None,
     )
     assert done.returncode and "no" in done.stderr
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("chart.svg", "old")]

@@ -40,7 +40,9 @@ def test_damage_around_the_start_of_a_frame(capture, tmp_path, place):
     damaged = shutil.copytree(capture, tmp_path / "damaged.plc")
     stream = bytearray((capture / "stream").read_bytes())
     start = frame_starts(capture)[1]
-    records_end = max(at + size for kind, at, size in chunks(capture) if kind == RECORDS and at < start)
+    records_end = max(
+        at + size for kind, at, size in chunks(capture) if kind == RECORDS and at < start
+    )
     stream[(records_end if place < 0 else start) + place] ^= 0x40
     (damaged / "stream").write_bytes(stream)
     assert analysed(damaged, 1) == analysed(damaged, 2) == analysed(damaged, 5)

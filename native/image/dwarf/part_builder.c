@@ -183,14 +183,13 @@ struct pl_error *pl_part_demangle(struct pl_part_builder *builder,
     function->is_mangled = false;
     uint64_t offset = (uintptr_t)function->name - (uintptr_t)builder->strings.data;
     bool has_key = offset < builder->strings.size;
-    const struct pl_bytes *known = has_key ? pl_memo_find(builder->known_names, offset) : NULL;
-    if (known && known->size && !known->data[known->size - 1]) {
-        function->name = (const char *)known->data;
+    const char *known = has_key ? pl_memo_find_text(builder->known_names, offset) : NULL;
+    if (known) {
+        function->name = known;
         return NULL;
     }
     PL_TRY_ALLOC(function->name = pl_demangle_function(&builder->part->arena, function->name));
-    struct pl_memo_entry entry = {offset,
-                                  {(const uint8_t *)function->name, strlen(function->name) + 1}};
+    struct pl_memo_entry entry = pl_memo_text(offset, function->name);
     PL_TRY_ALLOC(!has_key || pl_vector_push(&builder->part->new_names, entry));
     return NULL;
 }
