@@ -13,6 +13,6 @@ struct pl_error *pl_code_store_begin(struct pl_analysis *analysis, struct pl_ima
                                      struct pl_debug_answer *answer, struct pl_code_store **result);
 struct pl_error *pl_code_store_finish(struct pl_code_store *store);
 /* Accepts a pointer to null. */
-void pl_code_store_destroy(struct pl_code_store **store);
+void pl_code_store_destroy(struct pl_code_store **owner);
 
 #endif

@@ -234,13 +234,12 @@ void pl_model_encode(const struct pl_model *model, enum pl_model_table table, si
     }
 }
 
-/* Without an arena they are left empty. */
-static struct pl_error *decode_texts(struct pl_arena *arena, struct pl_cursor *head, char *place,
-                                     size_t stride, size_t count)
+static struct pl_error *decode_texts(struct pl_model *model, bool keeps, struct pl_cursor *head,
+                                     char *place, size_t stride, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const char *text = head ? pl_cursor_string(head) : "";
-        text = *text && arena ? pl_arena_string(arena, text) : "";
+        text = *text && keeps ? pl_arena_string(&model->arena, text) : "";
         PL_TRY_ALLOC(text);
         memcpy(place + i * stride, &text, sizeof text);
     }
@@ -282,7 +281,7 @@ struct pl_error *pl_model_decode(struct pl_model *model, struct pl_cursor *head,
     }
 
     char *start = rows.items + first * schema->row_size;
-    struct pl_arena *texts = names_functions || table != PL_MODEL_FUNCTIONS ? &model->arena : NULL;
+    bool keeps_texts = names_functions || table != PL_MODEL_FUNCTIONS;
     for (const struct field *field = schema->fields; field < schema->fields + schema->field_count;
          field++) {
         /* A column that an older writer lacked reads as zero, empty or PL_NONE. */
@@ -291,7 +290,8 @@ struct pl_error *pl_model_decode(struct pl_model *model, struct pl_cursor *head,
         if (field->type == FIELD_TEXT) {
             if (column && width != TEXT_WIDTH)
                 pl_cursor_fail(head);
-            PL_TRY(decode_texts(texts, column, start + field->offset, schema->row_size, count));
+            PL_TRY(decode_texts(model, keeps_texts, column, start + field->offset, schema->row_size,
+                                count));
             continue;
         }
         uint64_t values[PL_TABLE_BLOCK_ROWS];
