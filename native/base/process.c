@@ -18,6 +18,8 @@ enum {
     MOST_WATCHED = 8,
 };
 
+static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
+
 /* A signal handler has no other way to its context. */
 static void (*volatile interrupt_handler)(void *context);
 static void *volatile interrupt_context;
@@ -170,21 +172,35 @@ static void handle_interrupt(int signal_number)
     errno = saved_errno;
 }
 
+static void mask_interrupts(int how)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < PL_COUNT_OF(INTERRUPTS); i++)
+        sigaddset(&set, INTERRUPTS[i]);
+    pthread_sigmask(how, &set, NULL);
+}
+
+void pl_hold_interrupts(void)
+{
+    mask_interrupts(SIG_BLOCK);
+}
+
 void pl_on_interrupt(void (*handler)(void *context), void *context)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     interrupt_handler = NULL;
     interrupt_context = context;
     interrupt_handler = handler;
     struct sigaction action = {.sa_handler = handler ? handle_interrupt : SIG_DFL,
                                .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < PL_COUNT_OF(signals); i++) {
+    for (size_t i = 0; i < PL_COUNT_OF(INTERRUPTS); i++) {
         struct sigaction before;
-        sigaction(signals[i], NULL, &before);
-        bool under_nohup = signals[i] == SIGHUP && before.sa_handler == SIG_IGN;
+        sigaction(INTERRUPTS[i], NULL, &before);
+        bool under_nohup = INTERRUPTS[i] == SIGHUP && before.sa_handler == SIG_IGN;
         if (!under_nohup)
-            sigaction(signals[i], &action, NULL);
+            sigaction(INTERRUPTS[i], &action, NULL);
     }
+    mask_interrupts(SIG_UNBLOCK);
 }
 
 static void handle_crash(int signal_number)

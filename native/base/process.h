@@ -55,6 +55,8 @@ int pl_wait_for_any(const int *fds, size_t count, int timeout_ms);
 /* Calls `handler`, as a signal handler, on SIGINT, SIGTERM and SIGHUP. Null restores the default.
  */
 void pl_on_interrupt(void (*handler)(void *context), void *context);
+/* Makes those signals wait for the next pl_on_interrupt, while its context comes into being. */
+void pl_hold_interrupts(void);
 /* Calls `handler` on the crashing thread, which then dies of its signal. */
 void pl_on_crash(void (*handler)(void));
 /* Lets that happen on this thread even when its stack has overflowed. */

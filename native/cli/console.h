@@ -18,7 +18,8 @@ void pl_console_status(const char *format, ...) PL_PRINTF(1, 2);
 
 typedef void pl_progress_printer(const struct pl_task_event *event);
 
-/* Follows a task to its end and destroys it, printing its warnings. Ctrl-C stops the task. */
+/* Follows a task to its end and destroys it, printing its warnings. Ctrl-C stops the task;
+ * pl_hold_interrupts before its start keeps an early one for that. */
 struct pl_error *pl_console_follow(struct pl_task *task, pl_progress_printer *print_progress);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/input.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/configured.h"
 #include "cli/console.h"
@@ -94,6 +95,7 @@ struct pl_error *pl_input_analyze(const struct pl_arguments *arguments, const ch
         options.input = saved_input;
     }
     struct pl_task *task;
+    pl_hold_interrupts();
     PL_TRY(pl_analysis_start(&options, &task));
     return pl_console_follow(task, print_progress);
 }

@@ -1,6 +1,7 @@
 /* pathline record */
 #include <inttypes.h>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "capture/session.h"
 #include "cli/console.h"
@@ -126,6 +127,7 @@ static struct pl_error *record(const struct pl_arguments *arguments)
         PL_TRY(pl_default_capture_name(&options, &unused_name));
     options.output = unused_name ? unused_name : pl_option_text(arguments, "output");
     struct pl_task *task;
+    pl_hold_interrupts();
     PL_TRY(pl_capture_start(&options, &task));
     struct pl_error *error =
         pl_console_follow(task, options.command_count ? print_nothing : print_progress);
