@@ -56,6 +56,10 @@ class AnalysisOptions(ctypes.Structure):
     )
 
 
+class TaskEvent(ctypes.Structure):
+    _fields_ = (("size", c_uint32), ("kind", c_uint32))
+
+
 def load() -> ctypes.CDLL:
     library = ctypes.CDLL(str(BUILD / "lib" / "libpathline.so"))
     for name in ("pl_report_open", "pl_query_run", "pl_analysis_start", "pl_task_poll"):
@@ -101,8 +105,8 @@ class Analysis:
         assert not self.library.pl_analysis_start(byref(options), byref(self.task))
 
     def wait_for(self, kind: int) -> None:
-        event = ctypes.pointer(c_uint32())
-        while event.contents.value not in (kind, TASK_FINISHED):
+        event = ctypes.pointer(TaskEvent())
+        while event.contents.kind not in (kind, TASK_FINISHED):
             assert not self.library.pl_task_poll(self.task, POLL_MS, byref(event))
 
     def finish(self) -> None:
