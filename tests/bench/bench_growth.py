@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -26,6 +27,7 @@ def analyze(recording: Path, runs: int) -> tuple[int, Cost]:
     costs = []
     for _ in range(runs):
         REPORT.unlink(missing_ok=True)
+        os.sync()  # or the kernel would still be writing the recording to the disk
         costs.append(measure([*LIMITED, "analyze", recording, "-o", REPORT]))
     summary = output_of(PATHLINE, "report", REPORT, "--view", "summary", "--format", "json")
     return json.loads(summary)["rows"][0]["samples"], median(costs)
@@ -35,9 +37,9 @@ def show(recording: Path, samples: int, cost: Cost, before: Cost | None) -> None
     browsing = max(
         measure([*LIMITED, "report", REPORT, "--view", *view]).megabytes for view in VIEWS
     )
-    growth = f"{cost.wall / before.wall:8.1f}x" if before else ""
+    growth = f"{cost.wall / before.wall:8.1f}x{cost.cpu / before.cpu:7.1f}x" if before else ""
     print(
-        f"{samples:13,}{recording.stat().st_size / 1e9:9.1f}{cost.wall:9.2f}"
+        f"{samples:13,}{recording.stat().st_size / 1e9:9.1f}{cost.wall:9.2f}{cost.cpu:8.2f}"
         f"{cost.megabytes:13.0f}{browsing:13.0f}{growth}",
         flush=True,
     )
@@ -51,7 +53,7 @@ def main() -> None:
     most = max(100, math.ceil(MOST_SAMPLES / once))
     if shutil.disk_usage(FOLDER).free < 1.2 * most * recording.stat().st_size:
         sys.exit(f"{FOLDER} has too little room for {most} times {recording.name}")
-    print("      samples  file GB   wall s  analysis MB  browsing MB  time against the row above")
+    print("      samples  file GB   wall s   CPU s  analysis MB  browsing MB  growth of both times")
     show(recording, once, cost, None)
     try:
         for rounds, runs in ((10, 3), (most, 1)):
