@@ -22,12 +22,13 @@ static inline int pl_cost_order(struct pl_cost left, struct pl_cost right)
                                        : PL_COMPARE(right.samples, left.samples);
 }
 
-/* From 0 to 1: by weight, or by samples if they have no weights. */
+/* From 0 to 1: by weight, or by samples if they have no weights. A part is larger than its whole
+ * only where absurd weights have made the sum wrap. */
 static inline double pl_cost_share(struct pl_cost part, struct pl_cost whole)
 {
     if (whole.weight)
-        return (double)part.weight / (double)whole.weight;
-    return whole.samples ? (double)part.samples / (double)whole.samples : 0;
+        return (double)PL_MIN(part.weight, whole.weight) / (double)whole.weight;
+    return whole.samples ? (double)PL_MIN(part.samples, whole.samples) / (double)whole.samples : 0;
 }
 
 static inline double pl_cost_percent(struct pl_cost part, struct pl_cost whole)
