@@ -127,8 +127,8 @@
   </extension>
 
   <extension point="org.eclipse.ui.commands">
-    <!-- The platform handles the command that is named after a launch shortcut, but only once a menu has listed those. -->
-    <command id="org.pathline.debug.shortcut.profile" name="%command.profile" categoryId="org.pathline.ui.commands"
+    <!-- Not named after the launch shortcut: the platform handles such a command only once a menu has listed it. -->
+    <command id="org.pathline.debug.profileProgram" name="%command.profile" categoryId="org.pathline.ui.commands"
              defaultHandler="org.pathline.debug.internal.launch.ProfileShortcut"/>
     <command id="org.pathline.debug.profileDebugged" name="%command.profileDebugged"
              description="%command.profileDebugged.description"
@@ -162,7 +162,7 @@
   </extension>
 
   <extension point="org.eclipse.ui.bindings">
-    <key sequence="M2+M3+P P" commandId="org.pathline.debug.shortcut.profile"
+    <key sequence="M2+M3+P P" commandId="org.pathline.debug.profileProgram"
          contextId="org.eclipse.ui.contexts.window" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>
     <key sequence="M2+M3+P L" commandId="org.eclipse.debug.ui.commands.ProfileLast"
          contextId="org.eclipse.ui.contexts.window" schemeId="org.eclipse.ui.defaultAcceleratorConfiguration"/>

@@ -26,7 +26,6 @@ import org.eclipse.debug.ui.IDebugView;
 import org.eclipse.jface.viewers.IStructuredSelection;
 import org.eclipse.jface.viewers.StructuredSelection;
 import org.eclipse.swt.custom.CTabFolder;
-import org.eclipse.swt.widgets.Control;
 import org.eclipse.swt.widgets.Group;
 import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
@@ -52,7 +51,7 @@ public class LaunchTest extends ProjectTest {
         return DebugPlugin.getDefault().getLaunchManager();
     }
 
-    private static void selectProgram() {
+    private static Tree selectProgram() {
         StructuredSelection program = new StructuredSelection(Phases.project().getFile(Phases.NAME));
         // The explorer hears of a new project a little later.
         Ui.awaitEqual(program, () -> {
@@ -60,12 +59,17 @@ public class LaunchTest extends ProjectTest {
             return Ui.page().getSelection() instanceof IStructuredSelection now ? new StructuredSelection(now.toList())
                     : null;
         });
+        // The focus may have gone with the page that the explorer shows for an empty workspace.
+        Tree explorer = Ui.find(Ui.window(), Tree.class, tree -> tree.getSelectionCount() == 1
+                && program.getFirstElement().equals(tree.getSelection()[0].getData()));
+        Ui.click(explorer, () -> explorer.getSelection()[0].getBounds(), 1, 1);
+        Ui.awaitTrue("the focus", explorer::isFocusControl);
+        return explorer;
     }
 
     @Test
     public void theContextMenuHasProfileAs() {
-        selectProgram();
-        Control explorer = Ui.await(Ui.display()::getFocusControl, Tree.class::isInstance, "the focus");
+        Tree explorer = selectProgram();
         Ui.press("shift+F10");
         Menus.choose(explorer, "Profile As", "1 Program with Pathline");
         assertEquals(Set.of("before", "between", "after"), Phases.sampledPhases(Phases.awaitReport()));
