@@ -3,5 +3,6 @@
 install_packages survive
 build_native
 source tools/dev/sanitized.sh
-PATHLINE_FAULTY_BUILD=$BUILD/sanitize "$PYTHON" -m pytest --quiet --numprocesses "$(nproc)" \
+export PATHLINE_FAULTY_BUILD=${PATHLINE_FAULTY_BUILD:-$BUILD/sanitize}
+"$PYTHON" -m pytest --quiet --numprocesses "$(nproc)" \
     --junit-xml="$RESULTS/pytest.xml" tests/survive "$@"
