@@ -66,7 +66,9 @@ static void *open_library(const char *path)
 {
     void *library = dlopen(path, RTLD_NOW);
     const char *cause = library ? NULL : dlerror();
-    if (cause && (strstr(cause, "out of memory") || strstr(cause, "annot allocate")))
+    /* The loader "cannot create" only its own structures. */
+    if (cause && (strstr(cause, "out of memory") || strstr(cause, "annot allocate") ||
+                  strstr(cause, "cannot create")))
         pl_shortage_note();
     return library;
 }

@@ -98,6 +98,12 @@ void pl_table_put_text(struct pl_table *table, const char *text)
     pl_table_put_lasting_text(table, copy);
 }
 
+void pl_table_put_buffer(struct pl_table *table, struct pl_buffer *text)
+{
+    pl_table_put_text(table, text->size ? pl_buffer_text(text) : "");
+    table->failed |= text->failed;
+}
+
 const char *pl_table_keep_text(struct pl_table *table, const char *text)
 {
     return pl_arena_string(&table->texts, text);

@@ -11,6 +11,7 @@
 #ifndef PL_QUERY_TABLE_H
 #define PL_QUERY_TABLE_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "pathline/query.h"
 
@@ -42,6 +43,8 @@ void pl_table_put_id(struct pl_table *table, uint32_t id);
 void pl_table_put_real(struct pl_table *table, double value);
 /* Copies `text`; null is "". */
 void pl_table_put_text(struct pl_table *table, const char *text);
+/* Likewise, and passes on the buffer's lack of memory. */
+void pl_table_put_buffer(struct pl_table *table, struct pl_buffer *text);
 /* For text that outlives the table: a literal, or a text of the report. */
 void pl_table_put_lasting_text(struct pl_table *table, const char *text);
 /* A copy that lasts as long as the table, for many cells to share; null when memory runs out. */

@@ -118,10 +118,7 @@ static void put_jobs(struct pl_table *table, struct pl_bytes jobs)
     struct pl_cursor cursor = pl_cursor_of(jobs);
     while (pl_cursor_left(&cursor) >= sizeof(uint32_t))
         pl_buffer_print(&text, "%s%u", text.size ? " " : "", pl_cursor_u32(&cursor));
-    if (text.size)
-        pl_table_put_text(table, pl_buffer_text(&text));
-    else
-        pl_table_put_lasting_text(table, "");
+    pl_table_put_buffer(table, &text);
 }
 
 void pl_table_put_entry(struct pl_table *table, const struct pl_model *model,
