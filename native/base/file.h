@@ -49,7 +49,8 @@ struct pl_error *pl_file_copy(int from_fd, const char *from_name, int to_fd, con
 
 /* Appends a whole file, of at most `limit` bytes. Works on /proc and /sys. */
 struct pl_error *pl_file_load(const char *path, size_t limit, struct pl_buffer *contents);
-/* Writes a whole file under another name first, so that no reader sees it half done. */
+/* Writes a whole file under another name first, so that no reader sees it half done. It replaces
+ * even a link or a device, so a path that a user has named needs pl_replacement_store. */
 struct pl_error *pl_file_store(const char *path, struct pl_bytes contents);
 struct pl_error *pl_file_store_parts(const char *path, const struct pl_bytes *parts, size_t count);
 /* Sets the time of the last change to now. */

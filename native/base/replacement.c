@@ -32,6 +32,12 @@ static struct pl_error *create_draft(struct pl_replacement *replacement)
     return NULL;
 }
 
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 struct pl_error *pl_replacement_init(struct pl_replacement *replacement, const char *path)
 {
     *replacement = (struct pl_replacement){.fd = -1};
@@ -39,7 +45,8 @@ struct pl_error *pl_replacement_init(struct pl_replacement *replacement, const c
     errno = 0;
     replacement->path = kind == PL_FILE_REGULAR ? pl_path_resolve(path) : NULL;
     PL_TRY_ALLOC(replacement->path || (errno != ENOMEM && (replacement->path = strdup(path))));
-    if (kind == PL_FILE_REGULAR || kind == PL_FILE_ABSENT) {
+    /* A link that leads to no name, as /dev/stdout can, must not be renamed over. */
+    if ((kind == PL_FILE_REGULAR || kind == PL_FILE_ABSENT) && !is_link(replacement->path)) {
         struct pl_error *error = create_draft(replacement);
         /* A file may be written to although its folder may not. */
         if (!error || pl_error_code(error) != PL_ERROR_PERMISSION)
@@ -77,6 +84,14 @@ struct pl_error *pl_replacement_commit(struct pl_replacement *replacement)
         PL_TRY(pl_file_rename(replacement->draft, replacement->path));
     free(PL_TAKE(replacement->draft));
     return NULL;
+}
+
+struct pl_error *pl_replacement_store(const char *path, struct pl_bytes contents)
+{
+    PL_AUTO_REPLACEMENT struct pl_replacement file;
+    PL_TRY(pl_replacement_init(&file, path));
+    PL_TRY(pl_file_write(file.fd, path, contents.data, contents.size));
+    return pl_replacement_commit(&file);
 }
 
 struct pl_error *pl_replacement_check(const char *path)

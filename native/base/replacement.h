@@ -19,6 +19,9 @@ void pl_replacement_deinit(struct pl_replacement *replacement);
 
 struct pl_error *pl_replacement_commit(struct pl_replacement *replacement);
 
+/* All of that at once, for a path that a user has named. */
+struct pl_error *pl_replacement_store(const char *path, struct pl_bytes contents);
+
 /* For a command without --force: fails if writing to `path` would destroy anything. */
 struct pl_error *pl_replacement_check(const char *path);
 

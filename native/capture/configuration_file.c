@@ -1,6 +1,7 @@
 /* Reads and writes the files that keep configurations. See docs/configurations.md. */
 #include "base/c_locale.h"
 #include "base/file.h"
+#include "base/replacement.h"
 #include "base/text.h"
 #include "base/typed.h"
 #include "capture/configuration.h"
@@ -187,5 +188,5 @@ struct pl_error *pl_configuration_save(const struct pl_configuration *configurat
         pl_buffer_print(&text, "\n");
     }
     PL_TRY_ALLOC(!text.failed);
-    return pl_file_store(path, pl_buffer_bytes(&text));
+    return pl_replacement_store(path, pl_buffer_bytes(&text));
 }

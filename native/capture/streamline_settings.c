@@ -5,6 +5,7 @@
 #include "base/api.h"
 #include "base/c_locale.h"
 #include "base/file.h"
+#include "base/replacement.h"
 #include "gator/catalogue.h"
 #include "gator/documents.h"
 #include "gator/frames.h"
@@ -288,7 +289,7 @@ struct pl_error *pl_streamline_export_settings(const struct pl_capture_options *
         return pl_error_create(PL_ERROR_ARGUMENT, "the kind of settings file is unknown");
     }
     PL_TRY_ALLOC(!document.failed && !list.failed);
-    PL_TRY(pl_file_store(path, pl_buffer_bytes(&document)));
+    PL_TRY(pl_replacement_store(path, pl_buffer_bytes(&document)));
     PL_AUTO_TABLE struct pl_table *table = NULL;
     PL_TRY(pl_table_create(&(struct pl_column){"note", PL_FORMAT_TEXT}, 1, &table));
     struct pl_bytes rest = pl_buffer_bytes(&list);

@@ -4,6 +4,7 @@ import os
 import pwd
 import shutil
 import stat
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -66,6 +67,27 @@ def test_an_export_needs_no_force_where_nothing_can_be_lost(recorded, tmp_path):
     (tmp_path / "empty").touch()
     pathline("export", recorded, "-o", tmp_path / "empty")
     assert contents(tmp_path) == {"empty": expected.encode()}
+
+
+@pytest.mark.parametrize("writer", ["export", "session", "configuration"])
+def test_links_and_pipes_are_written_through(recorded, tmp_path, writer):
+    """The link `stdout` stands for /dev/stdout, which a run as root must not lose."""
+    words = words_of(writer, recorded)
+    run(*words, tmp_path / "plain")
+    expected = (tmp_path / "plain").read_bytes()
+    links = {"stdout": "/proc/self/fd/1", "to-empty": "empty", "to-absent": "absent"}
+    for name, target in links.items():
+        (tmp_path / name).symlink_to(target)
+    (tmp_path / "empty").touch()
+
+    assert run(*words, tmp_path / "stdout", text=False).stdout == expected
+    with tempfile.TemporaryFile() as nameless:
+        subprocess.run([*words, tmp_path / "stdout"], stdout=nameless, check=True)
+        assert nameless.read() == expected
+    for target in "empty", "absent":
+        run(*words, tmp_path / f"to-{target}")
+        assert (tmp_path / target).read_bytes() == expected
+    assert {name: os.readlink(tmp_path / name) for name in links} == links
 
 
 def test_default_names_avoid_what_is_there(tmp_path):
