@@ -137,9 +137,10 @@ public class CaptureTest extends DialogTest {
         try {
             plan(CaptureSettings.DEFAULT.with(Key.PID, "1").with(Key.DURATION, "0.5"));
             startCapture(Long.toString(demo.pid()));
+            grid("functions");
+            Ui.settle();
             assertTrue(shown(grid("functions"), "function").contains("median"));
             assertTrue(demo.isAlive());
-            Ui.settle();
         } finally {
             demo.destroy();
             demo.onExit().join();

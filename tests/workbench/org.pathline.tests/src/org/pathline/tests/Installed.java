@@ -25,6 +25,9 @@ public class Installed extends DialogTest {
     public void profilesAProgram() throws IOException {
         assumeSampling();
         startCapture('"' + Programs.DEMO.toString() + "\" 150");
+        grid("functions");
+        // The live table's first rows may hold only the start of the program.
+        Ui.settle();
         assertEquals("median", shown(grid("functions"), "function").get(0));
         assertTrue(Arrays.stream(DebugPlugin.getDefault().getLaunchManager().getLaunchConfigurationTypes())
                 .map(ILaunchConfigurationType::getPluginIdentifier).anyMatch("org.pathline.debug"::equals));
