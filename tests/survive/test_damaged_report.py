@@ -111,7 +111,8 @@ def test_a_flipped_byte_elsewhere_costs_only_the_views_that_read_it(data, tmp_pa
         for probe, expected in zip(PROBES, whole, strict=True):
             found, said = ask(report, *probe)
             assert found == expected or (found is None and "damaged at byte" in said), position
-    body, end = next((body, end) for _, _, body, end, samples in blocks(data) if samples > 1)
+    # The first segment may end before the probe's range begins.
+    _, _, body, end, _ = max(blocks(data), key=lambda block: block[-1])
     report.write_bytes(data[:body] + bytes(byte ^ 1 for byte in data[body:end]) + data[end:])
     found, said = ask(report, *PROBES[1])
     assert found is None and "damaged at byte" in said
