@@ -5,10 +5,25 @@
 
 #include "base/error.h"
 
+enum {
+    USUAL_TEXT_SIZE = 256
+};
+
+/* Not vasprintf: in glibc 2.36 it can write past its buffer when realloc fails. */
 char *pl_format_list(const char *format, va_list arguments)
 {
-    char *text;
-    return pl_noted(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    char start[USUAL_TEXT_SIZE];
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(start, sizeof start, format, copy);
+    va_end(copy);
+    size_t size = (size_t)length + 1;
+    char *text = pl_noted(length < 0 ? NULL : malloc(size));
+    if (text && size <= sizeof start)
+        return memcpy(text, start, size);
+    if (text && vsnprintf(text, size, format, arguments) != length)
+        free(PL_TAKE(text));
+    return pl_noted(text);
 }
 
 char *pl_format(const char *format, ...)

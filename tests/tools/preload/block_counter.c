@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -118,16 +117,6 @@ EXPORTED char *strdup(const char *text)
 EXPORTED char *strndup(const char *text, size_t most)
 {
     return copy(text, strnlen(text, most), IS_WATCHED_CALL);
-}
-
-EXPORTED int vasprintf(char **text, const char *format, va_list arguments)
-{
-    int (*real)(char **, const char *, va_list);
-    *(void **)&real = dlsym(RTLD_NEXT, "vasprintf");
-    int length = real(text, format, arguments);
-    if (length >= 0 && IS_WATCHED_CALL)
-        *text = count(libc_realloc(*text, (size_t)length + 1 + sizeof MARK));
-    return length;
 }
 
 EXPORTED void free(void *block)
