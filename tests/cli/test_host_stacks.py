@@ -216,7 +216,7 @@ def test_a_programs_own_start_is_no_root(tmp_path):
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="the trampoline's name differs")
 def test_coroutine_is_whole(tmp_path):
-    folded = stacks(record(tmp_path, build(tmp_path / "coroutine", "coroutine.c")))
+    folded = stacks(record(tmp_path, build(tmp_path / "contexts", "coroutine.c")))
     assert_reached_by(folded, "__start_context", "coroutine", least=50)
     assert count_with(folded, "[truncated]", "__start_context") == 0
 
