@@ -216,6 +216,23 @@ static struct pl_error *merge_bare_symbols(struct merger *merger)
     return NULL;
 }
 
+/* A runtime compiles a function again as it gets hotter, and gives each version a symbol. */
+static struct pl_error *merge_jit_versions(struct merger *merger)
+{
+    struct pl_model *model = &merger->analysis->model;
+    for (size_t i = 0; i < merger->frames->list.count; i++) {
+        struct pl_report_frame *frame = &model->frames.items[merger->frames->list.items[i].frame];
+        struct pl_report_function symbol = model->functions.items[frame->symbol];
+        if (frame->location != PL_NONE || symbol.flags & PL_FUNCTION_UNRESOLVED || !*symbol.name)
+            continue;
+        struct pl_debug_function function = {.name = symbol.name, .file = PL_NONE};
+        struct pl_report_location place = {.file = PL_NONE, .caller = PL_NONE};
+        PL_TRY(merge_function(merger, function, 0, &place.function));
+        PL_TRY(merge_location(merger, place, &frame->location));
+    }
+    return NULL;
+}
+
 struct pl_error *pl_analysis_merge_locations(struct pl_analysis *analysis, struct pl_image *image,
                                              const struct pl_debug_answer *answer)
 {
@@ -230,5 +247,5 @@ struct pl_error *pl_analysis_merge_locations(struct pl_analysis *analysis, struc
     PL_BLAME(pl_image_subject(image));
     for (size_t i = 0; i < answer->parts.count; i++)
         PL_TRY(merge_part(&merger, &answer->parts.items[i]));
-    return merge_bare_symbols(&merger);
+    return image->kind == PL_IMAGE_JIT ? merge_jit_versions(&merger) : merge_bare_symbols(&merger);
 }

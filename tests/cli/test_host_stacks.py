@@ -181,6 +181,20 @@ def test_perf_map_outlives_its_file(tmp_path):
     assert programs.self_counts(recording, "--image", moved)["Game::tick [optimized]"] > 50
 
 
+def test_versions_of_a_generated_function_are_one(tmp_path):
+    program = build(tmp_path / "jit", "jit.c")
+    done = pathline("record", "-o", tmp_path / "run.plc", "--", program, "map")
+    os.remove(done.stdout.strip())
+
+    def costs(*options):
+        functions = rows(tmp_path / "run.plc", "functions", "--filter", "Game::tick", *options)
+        return [row["self"] for row in functions]
+
+    versions = costs("--no-inline")
+    assert len(versions) == 2
+    assert costs() == [sum(versions)]
+
+
 def test_java_methods(tmp_path):
     run("javac", "-d", tmp_path, programs.SOURCES / "Spin.java")
     flags = [

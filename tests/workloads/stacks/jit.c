@@ -1,5 +1,6 @@
 /* Runs two generated functions, one after the other at one address, and describes them in a
- * jitdump file in the current folder or, with an argument, in a perf map. */
+ * jitdump file in the current folder. With an argument, it runs two versions of one function, and
+ * describes them in a perf map. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -93,9 +94,12 @@ int main(int count, char **words)
     if (!file || (!uses_map && announce(file)))
         return 1;
     memcpy(code, CODE, sizeof CODE);
-    __builtin___clear_cache(code, code + sizeof CODE);
+    memcpy(code + PAGE / 2, CODE, sizeof CODE);
+    __builtin___clear_cache(code, code + PAGE);
     if (uses_map) {
-        fprintf(file, "%lx %zx Game::tick [optimized]\n", (unsigned long)code, sizeof CODE);
+        for (char *version = code; version < code + PAGE; version += PAGE / 2)
+            fprintf(file, "%lx %zx Game::tick [optimized]\n", (unsigned long)version, sizeof CODE);
+        run_generated(code + PAGE / 2);
     } else {
         describe(file, code, "first", 11);
         run_generated(code);
