@@ -150,6 +150,15 @@ def test_an_empty_selection_warns_on_stderr_only(report):
     assert "warning: the selection holds no samples" in done.stderr
 
 
+def test_an_id_that_was_not_recorded_is_named(report):
+    thread = rows(report, "threads")[0]
+    assert "has no process 1\n" in pathline("report", report, "--pid", "1").stderr
+    done = pathline("report", report, "--pid", str(thread["pid"]), "--tid", "1")
+    assert "has no thread 1\n" in done.stderr
+    done = pathline("report", report, "--tid", str(thread["tid"]), "--from", "1000")
+    assert "widen the selection" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [

@@ -37,6 +37,30 @@ static struct pl_error *add(struct warnings *warnings, struct warning warning)
     return NULL;
 }
 
+static bool has_task(const struct pl_model *model, uint32_t id, bool is_process)
+{
+    for (size_t index = 0; index < model->threads.count; index++) {
+        const struct pl_report_thread *thread = &model->threads.items[index];
+        if ((is_process ? model->processes.items[thread->process].pid : thread->tid) == id)
+            return true;
+    }
+    return false;
+}
+
+/* A mistyped id, or one from another run, is the likeliest cause of an empty selection. */
+static void blame_unknown_task(struct pl_request *request, bool is_process, struct warning *warning)
+{
+    const struct pl_selection *selection = &request->selection;
+    const uint32_t *ids = is_process ? selection->pids : selection->tids;
+    uint32_t count = is_process ? selection->pid_count : selection->tid_count;
+    if (!count || has_task(request->model, ids[0], is_process))
+        return;
+    warning->text = pl_arena_format(
+        &request->arena, "the selection holds no samples: the recording has no %s %" PRIu32,
+        is_process ? "process" : "thread", ids[0]);
+    warning->remedy = "the threads view lists those that it has";
+}
+
 static struct pl_error *warn_of_few_samples(struct warnings *warnings)
 {
     const struct pl_request *request = warnings->request;
@@ -53,6 +77,10 @@ static struct pl_error *warn_of_few_samples(struct warnings *warnings)
                                        "is busy",
         .percent = NAN,
     };
+    if (!samples && recorded) {
+        blame_unknown_task(warnings->request, false, &warning);
+        blame_unknown_task(warnings->request, true, &warning);
+    }
     if (samples)
         warning.text = pl_arena_format(&warnings->request->arena,
                                        "with only %" PRIu64 " sample%s, a share may be off by up "
