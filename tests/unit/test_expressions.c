@@ -98,6 +98,8 @@ static void mistakes_have_their_place(void **state)
         {"$cycles / $nope", "10 5", "no series"},
         {"${pmu/a=1\\}µ} + $nope", "16 5", "no series"},
         {"nope", "0 4", "no series"},
+        {"timer", "0 5", "put samples: before"},
+        {"2 * $timer", "4 6", "put samples: before"},
         {"cycles / 2", "0 6", "starts with $"},
         {"1 +", "3 0", "must come"},
         {"(1", "2 0", ")"},

@@ -154,6 +154,20 @@ const char *pl_expression_reference(struct pl_arena *arena, const char *name)
     return text.failed ? NULL : pl_arena_format(arena, "${%s}", pl_buffer_text(&text));
 }
 
+static bool fail_unknown_name(struct parser *parser, const char *start, const char *end,
+                              const char *name)
+{
+    static const char prefix[] = "samples:";
+    const struct pl_catalogue *catalogue = parser->catalogue;
+    for (size_t index = 0; index < catalogue->count; index++) {
+        const char *known = catalogue->items[index].name;
+        if (pl_starts_with(known, prefix) && pl_equals(known + strlen(prefix), name))
+            return fail(parser, start, end,
+                        "this was sampled rather than counted; put samples: before its name");
+    }
+    return fail(parser, start, end, "the report has no series of this name");
+}
+
 static bool parse_reference(struct parser *parser)
 {
     const char *start = parser->next++;
@@ -178,7 +192,7 @@ static bool parse_reference(struct parser *parser)
     if (is_ambiguous)
         return fail(parser, start, parser->next, "several series fit this name; write it exactly");
     if (!series)
-        return fail(parser, start, parser->next, "the report has no series of this name");
+        return fail_unknown_name(parser, start, parser->next, name);
     return emit(parser, (struct pl_term){PL_OPERATION_VALUE, .series = series});
 }
 
@@ -227,9 +241,9 @@ static bool parse_word(struct parser *parser)
         return fail(parser, start, start + length,
                     "the functions are if, min, max, abs, floor, ceil, round and rate");
     const char *end = start + bare_name_length(start);
-    return fail(parser, start, end,
-                start == parser->text && !*end ? "the report has no series of this name"
-                                               : "in a formula, a series' name starts with $");
+    if (start == parser->text && !*end)
+        return fail_unknown_name(parser, start, end, start);
+    return fail(parser, start, end, "in a formula, a series' name starts with $");
 }
 
 static bool parse_operand(struct parser *parser);
