@@ -1,6 +1,7 @@
 /* Starts an analysis in a worker. This is all of the analysis that runs in the caller's process. */
 #include "analysis/request.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/api.h"
@@ -44,6 +45,13 @@ struct pl_error *pl_analysis_start(const struct pl_analysis_options *given, stru
     bool replaces = pl_path_info(options.output).kind != PL_FILE_ABSENT;
     if (replaces)
         PL_TRY(check_output(&options));
+    PL_AUTO_FREE char *linked = NULL;
+    if (replaces && pl_path_is_link(options.output)) {
+        linked = pl_path_resolve(options.output);
+        if (!linked)
+            return pl_error_from_errno(errno, "cannot follow the link %s", options.output);
+        options.output = linked;
+    }
     PL_AUTO_FREE char *draft = replaces
                                    ? pl_format("%s.%" PRIx64, options.output, pl_clock_wall_ns())
                                    : strdup(options.output);

@@ -58,6 +58,12 @@ uint32_t pl_path_generation(const char *path)
     return (uint32_t)generation;
 }
 
+bool pl_path_is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 char *pl_path_resolve(const char *path)
 {
     char *resolved = realpath(path, NULL);

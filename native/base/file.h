@@ -25,6 +25,7 @@ struct pl_file_info pl_path_info(const char *path);
 struct pl_file_info pl_file_info(int fd);
 /* Tells apart the files that have had one inode number. 0 if the file system does not say. */
 uint32_t pl_path_generation(const char *path);
+bool pl_path_is_link(const char *path);
 /* Allocated; null when the path leads nowhere. */
 char *pl_path_resolve(const char *path);
 

@@ -32,12 +32,6 @@ static struct pl_error *create_draft(struct pl_replacement *replacement)
     return NULL;
 }
 
-static bool is_link(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 struct pl_error *pl_replacement_init(struct pl_replacement *replacement, const char *path)
 {
     *replacement = (struct pl_replacement){.fd = -1};
@@ -46,7 +40,8 @@ struct pl_error *pl_replacement_init(struct pl_replacement *replacement, const c
     replacement->path = kind == PL_FILE_REGULAR ? pl_path_resolve(path) : NULL;
     PL_TRY_ALLOC(replacement->path || (errno != ENOMEM && (replacement->path = strdup(path))));
     /* A link that leads to no name, as /dev/stdout can, must not be renamed over. */
-    if ((kind == PL_FILE_REGULAR || kind == PL_FILE_ABSENT) && !is_link(replacement->path)) {
+    if ((kind == PL_FILE_REGULAR || kind == PL_FILE_ABSENT) &&
+        !pl_path_is_link(replacement->path)) {
         struct pl_error *error = create_draft(replacement);
         /* A file may be written to although its folder may not. */
         if (!error || pl_error_code(error) != PL_ERROR_PERMISSION)

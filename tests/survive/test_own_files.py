@@ -61,6 +61,19 @@ def test_what_force_replaces(recorded, tmp_path):
     assert notes.read_text() == pathline("export", recorded).stdout
 
 
+def test_a_link_to_a_report_stays_when_that_is_replaced(recorded, tmp_path):
+    report = tmp_path / "kept/run.plr"
+    report.parent.mkdir()
+    pathline("analyze", recorded, "-o", report)
+    old = report.stat().st_ino
+    (tmp_path / "latest.plr").symlink_to("kept/run.plr")
+    pathline("analyze", recorded, "-o", tmp_path / "latest.plr", "--force")
+    assert os.readlink(tmp_path / "latest.plr") == "kept/run.plr"
+    assert os.listdir(report.parent) == ["run.plr"]
+    assert report.stat().st_ino != old
+    assert pathline("export", report).stdout == pathline("export", recorded).stdout
+
+
 def test_an_export_needs_no_force_where_nothing_can_be_lost(recorded, tmp_path):
     expected = pathline("export", recorded).stdout
     assert pathline("export", recorded, "-o", "/dev/stdout").stdout == expected
