@@ -117,9 +117,10 @@ void pl_guard_fork(int agent_fd)
     if (guard.command == 0)
         return;
     struct pl_guard_greeting greeting = {guard.command, errno};
-    /* So that what kills the agent by its name or its group misses the guard. */
+    /* So that what kills the agent by its name or its group misses the guard. With only a group of
+     * its own, the command's exit could orphan the caller's group, which the kernel may hang up. */
     prctl(PR_SET_NAME, "pathline-guard");
-    setpgid(0, 0);
+    setsid();
     /* Above all the link, whose end tells the host of the agent's. */
     for (int fd = 0; fd < INHERITED_DESCRIPTORS; fd++) {
         if (fd != agent_fd)

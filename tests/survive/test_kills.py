@@ -20,7 +20,7 @@ from support.capture import (
     warnings,
 )
 from support.survival import command_line, contents, leaving_no_process, samples_by_chunk
-from support.tool import BUILD, PATHLINE, ROOT, pathline
+from support.tool import BUILD, PATHLINE, ROOT, pathline, run
 
 # A shell, a busy child, and an idle one whose parent has gone.
 SCRIPT = '(sleep 9999 &); "$0" burn 900000 & wait'
@@ -167,3 +167,11 @@ def test_a_killed_analysis_leaves_the_old_report(errand, tmp_path, victim):
         os.kill(worker if victim == "worker" else analysis.pid, signal.SIGKILL)
         analysis.communicate()
     assert contents(tmp_path) == before
+
+
+def test_the_end_of_the_command_hangs_up_no_bystander(tmp_path):
+    """The kernel hangs up a group with a stopped member, if an exit leaves it orphaned."""
+    script = 'sleep 9999 & kill -STOP $!; "$0" record -o "$1" true; kill -KILL $!; wait $!; echo $?'
+    words = ["env", "--default-signal=HUP", "sh", "-c", script, PATHLINE, tmp_path / "run.plc"]
+    with leaving_no_process():
+        assert run(*words, start_new_session=True).stdout == f"{128 + signal.SIGKILL}\n"
