@@ -12,11 +12,13 @@
 #include "task/message.h"
 
 enum {
-    REPLY_PIECE_SIZE = 1 << 20
+    REPLY_PIECE_SIZE = 1 << 20,
+    EVENT_ROOM = 4096,
 };
 
 struct pl_worker {
     pthread_mutex_t sending;
+    struct pl_buffer *event; /* has room from the start, so that a warning needs no memory */
     const char *draft;
     uint32_t avoided_count;
     struct pl_cursor avoided;
@@ -90,7 +92,12 @@ int pl_worker_main(pl_worker_function *serve)
         return EXIT_FAILURE;
     }
     pl_keep_from_children(PL_CHANNEL_FD);
-    struct pl_worker worker = {.sending = PTHREAD_MUTEX_INITIALIZER};
+    PL_AUTO_BUFFER struct pl_buffer event = {0};
+    struct pl_worker worker = {.sending = PTHREAD_MUTEX_INITIALIZER, .event = &event};
+    if (!pl_buffer_extend(&event, EVENT_ROOM)) {
+        send_outcome(&worker, pl_error_no_memory());
+        return EXIT_FAILURE;
+    }
     struct pl_cursor request = pl_cursor_of(pl_buffer_bytes(&message));
     const char *version = pl_cursor_string(&request);
     if (!pl_equals(version, PL_VERSION)) {
@@ -127,18 +134,23 @@ int pl_worker_main(pl_worker_function *serve)
 
 void pl_worker_send(struct pl_worker *worker, const struct pl_task_event *event)
 {
-    PL_AUTO_BUFFER struct pl_buffer body = {0};
-    pl_buffer_put_u32(&body, event->kind);
-    pl_buffer_put_string(&body, event->text);
-    pl_buffer_put_string(&body, event->detail);
-    pl_buffer_put_u64(&body, event->done);
-    pl_buffer_put_u64(&body, event->total);
-    pl_buffer_put_u64(&body, event->elapsed_ns);
-    pl_buffer_put_u64(&body, event->bytes);
-    pl_buffer_put_u64(&body, event->samples);
-    pl_buffer_put_u64(&body, event->lost);
-    if (!body.failed)
-        send_message(worker, PL_MESSAGE_EVENT, pl_buffer_bytes(&body));
+    if (!worker)
+        return;
+    PL_LOCK(&worker->sending);
+    struct pl_buffer *body = worker->event;
+    body->size = 0;
+    body->failed = false;
+    pl_buffer_put_u32(body, event->kind);
+    pl_buffer_put_string(body, event->text);
+    pl_buffer_put_string(body, event->detail);
+    pl_buffer_put_u64(body, event->done);
+    pl_buffer_put_u64(body, event->total);
+    pl_buffer_put_u64(body, event->elapsed_ns);
+    pl_buffer_put_u64(body, event->bytes);
+    pl_buffer_put_u64(body, event->samples);
+    pl_buffer_put_u64(body, event->lost);
+    if (!body->failed)
+        pl_message_send(PL_CHANNEL_FD, PL_MESSAGE_EVENT, pl_buffer_bytes(body));
 }
 
 void pl_worker_reply(struct pl_worker *worker, struct pl_bytes bytes)
