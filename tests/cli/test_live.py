@@ -1,16 +1,11 @@
 """An analysis that follows a capture: it keeps pace, and ends as that of the saved file does."""
 
-import fcntl
-import json
 import shutil
 import signal
 
 import pytest
 from support.capture import (
-    END,
-    RECORDS,
     build_errand,
-    chunks,
     finish,
     listening,
     record,
@@ -20,9 +15,9 @@ from support.capture import (
     wait_until,
     warnings,
 )
+from support.live import Replay, samples_so_far
 from support.tool import PATHLINE, pathline, rows
 
-FILE = 8
 VIEWS = [
     "summary",
     "functions",
@@ -58,12 +53,6 @@ def following(capture, report):
     return running(PATHLINE, "analyze", capture, "--follow", "-o", report)
 
 
-def samples_so_far(report, function):
-    done = pathline("report", report, "--format", "json", status=None)
-    found = json.loads(done.stdout)["rows"] if done.returncode == 0 else []
-    return sum(row["self"] for row in found if row["function"] == function)
-
-
 def assert_as_saved(capture, live):
     saved = live.with_name("saved.plr")
     pathline("analyze", capture, "-o", saved)
@@ -92,31 +81,6 @@ def test_from_an_agent_whose_files_come_late(errand, capture, live):
     with listening("--allow-command") as (address, environment):
         words = ["--target", address, "--", errand, "burn", FOREVER_MS]
         watch_and_stop(capture, live, *words, env=environment)
-
-
-class Replay:
-    """Writes a finished capture again, holding the recorder's lock, with its files last."""
-
-    def __init__(self, original, copy):
-        self.original = original
-        self.copy = copy
-        data = (original / "stream").read_bytes()
-        parts = [(kind, data[offset : offset + size]) for kind, offset, size in chunks(original)]
-        self.early = b"".join(part for kind, part in parts if kind not in (FILE, END))
-        self.late = b"".join(part for kind, part in parts if kind in (FILE, END))
-        assert [kind for kind, _ in parts].count(RECORDS) > 2
-        (copy / "files").mkdir(parents=True)
-        self.stream = (copy / "stream").open("wb", buffering=0)
-        fcntl.flock(self.stream, fcntl.LOCK_EX)
-
-    def write_samples(self):
-        for offset in range(0, len(self.early), 997):
-            self.stream.write(self.early[offset : offset + 997])
-
-    def write_files_and_end(self):
-        shutil.copytree(self.original / "files", self.copy / "files", dirs_exist_ok=True)
-        self.stream.write(self.late)
-        self.stream.close()
 
 
 @pytest.fixture

@@ -3,17 +3,21 @@
 The suite runs these on the sanitizers' build, where a leak or a misuse on the way out shows too.
 """
 
+import contextlib
 import functools
 import os
 import platform
 import re
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 from support import apc, programs
-from support.capture import END, kinds, listening, self_counts
+from support.capture import END, kinds, listening, record, self_counts, wait_until
 from support.formats import ARGUMENTS, FORMATS, choices
+from support.gatord import FIRST_CONFIGURATION, Gatord
+from support.live import Replay, samples_so_far
 from support.perf_file import PerfFile
 from support.report_file import without_timings
 from support.survival import contents, leaving_no_process, samples_by_chunk, some
@@ -31,6 +35,7 @@ class Sweep:
     def __init__(self, tmp_path):
         self.log, self.folder = tmp_path / "log", tmp_path / "work"
         self.prepare = lambda: None
+        self.meanwhile = contextlib.nullcontext
 
     def attempt(self, words, settings):
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -39,7 +44,8 @@ class Sweep:
         self.log.write_text("")
         places = {"TMPDIR": str(self.folder), "XDG_CACHE_HOME": str(self.folder / "cache")}
         environment = os.environ | places | {"FAULT_LOG": str(self.log)} | settings
-        return run(FAULTY / words[0], *words[1:], status=None, cwd=self.folder, env=environment)
+        with self.meanwhile():
+            return run(FAULTY / words[0], *words[1:], status=None, cwd=self.folder, env=environment)
 
     def __call__(self, role, words, judge, count, **settings):
         """`judge(done, whole)` gives what is wrong with a run, given the one that did not fail."""
@@ -173,6 +179,44 @@ def test_an_analysis_on_several_threads_leaves_the_old_report(sweep):
     sweep("command", words, judge, 6)
 
 
+@contextlib.contextmanager
+def growing(original, capture, live):
+    """The program arrives once the report shows its samples, so the analysis must start again."""
+    shutil.rmtree(capture, ignore_errors=True)
+    replay, is_over = Replay(original, capture), threading.Event()
+    replay.write_samples()
+
+    def complete():
+        with replay.stream:
+            wait_until(lambda: is_over.is_set() or samples_so_far(live, "[errand]"))
+            replay.write_files_and_end()
+
+    recorder = threading.Thread(target=complete)
+    recorder.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        recorder.join()
+
+
+def test_an_analysis_of_a_capture_that_grows(sweep, errand, tmp_path):
+    original, capture = tmp_path / "original.plc", tmp_path / "run.plc"
+    live = sweep.folder / "run.plr"
+    program = Path(shutil.copy(errand, tmp_path))
+    record(original, "--no-kernel", "--rate", "low", program, "burn", "1500")
+    program.unlink()
+    saved = {view: rows(original, view) for view in ("summary", "call-paths", "lines", "warnings")}
+
+    def judge(done, _whole):
+        if done.returncode == 0:
+            return any(rows(live, view) != saved[view] for view in saved) and "another answer"
+        return (done.files and "it leaves files") or (not blames_memory(done) and "another cause")
+
+    sweep.meanwhile = functools.partial(growing, original, capture, live)
+    sweep("analyze", ["pathline", "analyze", capture, "--follow", "-o", "run.plr"], judge, 4)
+
+
 def judge_capture(capture, done, _whole):
     """A capture differs from run to run, so it is held against itself and its workload."""
     if not capture.exists():
@@ -209,6 +253,26 @@ def test_captures(sweep, errand, role):
                     6,
                     PATHLINE_TOKEN=token,
                 )
+
+
+@pytest.mark.parametrize("role", ["command", "record"])
+def test_captures_from_gatord(sweep, role):
+    capture = sweep.folder / "run.apc"
+
+    def judge(done, _whole):
+        if done.returncode == 1:
+            return not blames_memory(done) and "another cause"
+        if self_counts(capture) != {"copy_page": 150, "clear_page": 50}:
+            return "samples are lost"
+        is_silent = "could not be put back" not in done.stderr
+        is_changed = daemon.configuration != FIRST_CONFIGURATION
+        return is_changed and is_silent and "the daemon keeps our counters, and no warning"
+
+    with Gatord() as daemon:
+        daemon.rounds = 2
+        sweep.prepare = lambda: setattr(daemon, "configuration", FIRST_CONFIGURATION)
+        words = ["pathline", "record", "-t", daemon.address, "-e", "cycles", "-o", "run.apc"]
+        sweep(role, words, judge, 6)
 
 
 def test_looking_at_a_target(sweep):
