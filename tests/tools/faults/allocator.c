@@ -16,7 +16,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-*)
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-*)
  */
 #if IS_SANITIZED
 #define REAL(name) __interceptor_##name
@@ -149,4 +149,4 @@ char *strdup(const char *text)
 {
     return strndup(text, strlen(text));
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-*) */
+/* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-*) */
