@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Follows the README in a new Debian 12 root: git clone, ./dev run, ./dev test [SUITE]... (30 minutes).
+# Follows the README in a new Debian 12 root: git clone, ./dev run, ./dev test [SUITE]... (20 minutes).
 # It clones what is committed, as an ordinary user who has sudo.
 install_packages workbench
 # shellcheck source=tools/dev/fresh_root.sh
